@@ -1,0 +1,94 @@
+"""Reading text, and writing files so that a failure loses nothing."""
+
+import gzip
+import os
+import shutil
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from pathlib import Path
+
+from fci_asp.errors import InputError, LimitError, Place
+
+MAX_TEXT_BYTES = 64 * 2**20
+
+_inputs: ContextVar[set[Path] | None] = ContextVar("inputs", default=None)
+
+
+@contextmanager
+def guarding_inputs() -> Iterator[None]:
+    """Inside, a file that has been read cannot be written."""
+    token = _inputs.set(set())
+    try:
+        yield
+    finally:
+        _inputs.reset(token)
+
+
+def note_input(path: Path) -> None:
+    """For a reader that hands the path to a library, and so bypasses `read_bytes`."""
+    if (inputs := _inputs.get()) is not None:
+        inputs.add(path)
+
+
+def read_bytes(path: Path, limit: int = MAX_TEXT_BYTES) -> bytes:
+    """The file's content, unpacked if its name ends in .gz."""
+    note_input(path)
+    try:
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+            data = file.read(limit + 1)
+    except (OSError, EOFError, ValueError, zlib.error) as error:
+        raise InputError(f"cannot read it: {getattr(error, 'strerror', None) or error}", Place(str(path))) from None
+    if len(data) > limit:
+        raise LimitError(f"it holds more than {limit // 2**20} MB, the limit for this kind of file", Place(str(path)))
+    return data
+
+
+def decode(data: bytes, file: str, encoding: str | None = None) -> str:
+    """Bytes as text, with plain line ends."""
+    from charset_normalizer import from_bytes
+
+    candidates = [encoding] if encoding else ["utf_8", "utf_16", "cp1252"]
+    best = from_bytes(data, threshold=1.0, cp_isolation=candidates, preemptive_behaviour=False).best()
+    if best is None:
+        raise InputError(f"it is not {encoding or 'UTF-8, UTF-16 or Windows'} text; save it as UTF-8", Place(file))
+    return plain_lines(str(best))
+
+
+def plain_lines(text: str) -> str:
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_text(path: Path, encoding: str | None = None) -> str:
+    return decode(read_bytes(path), str(path), encoding)
+
+
+def write_file(path: Path, content: str | bytes) -> None:
+    """Replace the file in one step: it holds either its old content or all of the new."""
+    data = content.encode() if isinstance(content, str) else content
+    try:
+        if path.is_file() and any(read.exists() and path.samefile(read) for read in _inputs.get() or ()):
+            raise InputError(
+                "this command reads that file, so it will not overwrite it; choose another name", Place(str(path))
+            )
+        if path.exists() and not path.is_file():  # a device or pipe cannot be replaced
+            path.write_bytes(data)
+        else:
+            _replace(path.resolve(), data)
+    except OSError as error:
+        raise InputError(f"cannot write it: {error.strerror}", Place(str(path))) from None
+
+
+def _replace(path: Path, data: bytes) -> None:
+    draft = path.with_name(f".{os.urandom(6).hex()}.tmp")
+    try:
+        with draft.open("xb") as file:
+            if path.exists():
+                shutil.copymode(path, draft)
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""Immutable graph values, and d-separation."""

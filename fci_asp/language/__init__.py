@@ -1,0 +1,1 @@
+"""The .fci language: text to values and back."""

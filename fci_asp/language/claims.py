@@ -1,0 +1,116 @@
+"""Claims about the true DAG. One kind of value serves `know`, `expect` and `ask`."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import combinations, product
+
+from fci_asp.errors import InputError, Place, unknown_name
+from fci_asp.language.names import Others, spell_group, spell_list
+
+Group = tuple[str, ...]
+
+# The words between two groups, by relation and by whether it is negated.
+PHRASES = {
+    ("causes", False): "causes",
+    ("causes", True): "does not cause",
+    ("directly_causes", False): "directly causes",
+    ("directly_causes", True): "does not directly cause",
+    ("shares_hidden", False): "shares a hidden cause with",
+    ("shares_hidden", True): "shares no hidden cause with",
+    ("adjacent", False): "is adjacent to",
+    ("adjacent", True): "is not adjacent to",
+    ("independent", False): "_||_",
+    ("independent", True): "not _||_",
+    ("before", False): "before",
+}
+
+
+@dataclass(frozen=True)
+class Claim:
+    """`relation` is one of those in PHRASES, or `randomized` or `context` (one group), or `nothing_hidden` (none)."""
+
+    relation: str
+    groups: tuple[Group, ...] = ()
+    given: Group = ()
+    negated: bool = False
+    place: Place | None = field(default=None, compare=False)
+    name_places: Mapping[str, Place] = field(default_factory=dict, compare=False, repr=False)
+
+    def __str__(self) -> str:
+        if self.relation == "nothing_hidden":
+            return "nothing is hidden"
+        if self.relation == "randomized":
+            return f"{spell_group(self.groups[0])} is randomized"
+        if self.relation == "context":
+            return f"context {spell_list(self.groups[0])}"
+        text = f" {PHRASES[self.relation, self.negated]} ".join(map(spell_group, self.groups))
+        return f"{text} | {spell_list(self.given)}" if self.given else text
+
+
+@dataclass(frozen=True)
+class Statement:
+    """A claim about the variables of one source, which are given by their numbers."""
+
+    claim: Claim
+    groups: tuple[tuple[int, ...], ...]
+    given: frozenset[int]
+
+    @property
+    def relation(self) -> str:
+        return self.claim.relation
+
+    @property
+    def negated(self) -> bool:
+        return self.claim.negated
+
+    @property
+    def vertices(self) -> set[int]:
+        return set(self.given).union(*self.groups)
+
+    def pairs(self) -> Iterator[tuple[int, int]]:
+        """Each pair of distinct variables from an earlier and a later group."""
+        for first, second in combinations(self.groups, 2):
+            yield from ((a, b) for a, b in product(first, second) if a != b)
+
+    def __str__(self) -> str:
+        return str(self.claim)
+
+
+def bind(claim: Claim, number: Mapping[str, int], unobserved: Collection[str] = ()) -> Statement:
+    """Look up the claim's names among the observed variables."""
+
+    def is_rest(name: str) -> bool:
+        return isinstance(name, Others) and name not in number
+
+    def vertex(name: str) -> int:
+        place = claim.name_places.get(name, claim.place)
+        if name in unobserved:
+            raise InputError(
+                f"'{name}' is not observed, and claims are about observed variables; "
+                "ask about its observed causes or effects, or declare it observed",
+                place,
+            )
+        if name not in number:
+            raise unknown_name("variable", name, number, place)
+        return number[name]
+
+    parts = (*claim.groups, claim.given)
+    named = {vertex(name) for part in parts for name in part if not is_rest(name)}
+
+    def numbers(part: Group) -> tuple[int, ...]:
+        rest = [v for v in number.values() if v not in named] if any(map(is_rest, part)) else []
+        return tuple(dict.fromkeys([*(number[name] for name in part if not is_rest(name)), *rest]))
+
+    statement = Statement(claim, tuple(map(numbers, claim.groups)), frozenset(numbers(claim.given)))
+    _check_distinct(statement, list(number))
+    return statement
+
+
+def _check_distinct(statement: Statement, names: list[str]) -> None:
+    groups, place = statement.groups, statement.claim.place
+    if statement.relation == "independent":
+        left, right = map(set, groups)
+        if twice := left & right | (left | right) & statement.given:
+            raise InputError(f"'{names[min(twice)]}' stands twice in this independence; name it once", place)
+    elif len(groups) == 2 and len(groups[0]) == 1 and groups[0] == groups[1]:
+        raise InputError(f"the claim needs two different variables, but names '{names[groups[0][0]]}' twice", place)

@@ -1,0 +1,294 @@
+"""From .fci text to a study."""
+
+import unicodedata
+from collections.abc import Iterator
+from itertools import pairwise, product
+from pathlib import Path
+from typing import Any
+
+from lark import Token
+
+from fci_asp import options
+from fci_asp.errors import InputError, LimitError, Place, unknown_name
+from fci_asp.files import plain_lines
+from fci_asp.graphs.marked import Edge, MarkedGraph, Triple
+from fci_asp.graphs.model import CycleError, Model, NamePair
+from fci_asp.language.claims import Claim
+from fci_asp.language.names import Others
+from fci_asp.language.rules import Rule
+from fci_asp.language.syntax import Node, Text, statements
+from fci_asp.language.terms import claim_of, long_link, name_of, name_tokens, rule_of, words
+from fci_asp.study import Data, Expectation, ExpectClaim, ExpectEquivalent, ExpectGraph, Independences, Source, Study
+
+MAX_WRITTEN_EDGES = 2_000_000
+
+
+def parse(text: str, name: str = "<text>", folder: Path | None = None) -> Study:
+    """Read a spec. `name` is for messages, and the files that the spec names are relative to `folder`."""
+    source = Text(plain_lines(text), name)
+    nodes = statements(source, "spec")
+    if not nodes:
+        raise InputError("it is empty; write a model such as `A -> B`", Place(name))
+    return _Reader(source, folder or Path(), name).read(nodes)
+
+
+def parse_claim(text: str) -> Claim:
+    source = Text(plain_lines(text), "claim")
+    return claim_of(source, statements(source, "claim_text")[0])
+
+
+class _Names:
+    """The variables of one block in order of first mention, and the edges that chains spell out."""
+
+    def __init__(self, text: Text) -> None:
+        self.text = text
+        self.first: dict[str, Token] = {}
+        self._edges = 0
+
+    def of(self, node: Node) -> list[str]:
+        tokens = name_tokens(self.text, node)
+        names = [name_of(self.text, token) for token in tokens]
+        for name, token in zip(names, tokens, strict=True):
+            self.first.setdefault(name, token)
+        return names
+
+    def chain(self, node: Node) -> Iterator[tuple[str, Token, str]]:
+        groups = [self.of(names) for names in node.parts[::2]]
+        for (left, right), link in zip(pairwise(groups), node.parts[1::2], strict=True):
+            self._edges += len(left) * len(right)
+            if self._edges > MAX_WRITTEN_EDGES:
+                raise LimitError(
+                    f"the groups expand to more than {MAX_WRITTEN_EDGES:,} edges, which is the limit; "
+                    "analyse a part of the model",
+                    self.text.at(link),
+                )
+            yield from ((a, link, b) for a, b in product(left, right))
+
+    def all(self) -> tuple[str, ...]:
+        """Refuses two names that look the same, as when only one of them has its accent composed."""
+        seen: dict[str, str] = {}
+        for name, token in self.first.items():
+            if not name.isascii() and seen.setdefault(unicodedata.normalize("NFC", name), name) != name:
+                raise InputError(f"'{name}' is typed with two kinds of accent; retype it one way", self.text.at(token))
+        return tuple(self.first)
+
+
+def _drawing(text: Text, node: Node, variables: tuple[str, ...] = ()) -> MarkedGraph:
+    kind, names = words(node.parts[0]), _Names(text)
+    edges: list[tuple[str, Token, str]] = []
+    underlines: list[Triple] = []
+    at = node.parts[0]
+    for part in node.parts[2:]:
+        role = words(part.parts[0]) if part.kind == "declaration" else None
+        listed = names.of(part) if role else []
+        if role == "noncollider":
+            if len(set(listed)) != 3 or len(listed) != 3:
+                raise InputError("`noncollider` takes three variables, with the middle one second", text.at(part))
+            underlines.append((listed[0], listed[1], listed[2]))
+        elif role not in (None, "observed"):
+            raise InputError(f"a {kind} shows only observed variables; `{role}` belongs to a model", text.at(part))
+        elif role is None:
+            edges += names.chain(part)
+
+    def tracked() -> Iterator[Edge]:
+        nonlocal at
+        for a, at, b in edges:
+            yield a, long_link(at), b
+
+    try:
+        return MarkedGraph.from_edges(kind, (*names.all(), *variables), tracked(), underlines)
+    except InputError as error:
+        raise InputError(error.message, error.place or text.at(at)) from None
+
+
+class _Reader:
+    """Gathers the statements of a file, or of one named graph. Each kind of statement has a method of its name."""
+
+    def __init__(self, text: Text, folder: Path, name: str, nested: bool = False) -> None:
+        self.text, self.folder, self.name, self.nested = text, folder, name, nested
+        self.names = _Names(text)
+        self.sources: dict[str, Node] = {}  # the first statement of each kind of source
+        self.roles: dict[str, dict[str, Node]] = {"observed": {}, "latent": {}, "selection": {}, "context": {}}
+        self.arcs: dict[NamePair, Token] = {}
+        self.bidirected: dict[NamePair, None] = {}
+        self.independences: list[Claim] = []
+        self.is_closed = False
+        self.knowledge: list[Claim] = []
+        self.knowledge_files: list[Path] = []
+        self.settings: dict[str, Any] = {}
+        self.expectations: list[Expectation] = []
+        self.graphs: dict[str, Study] = {}
+        self.rules: list[Rule] = []
+
+    def read(self, nodes: list[Node]) -> Study:
+        for node in nodes:
+            getattr(self, node.kind)(node)
+        source = self._source()
+        if self.roles["context"]:
+            self.settings["context"] = (*self.settings.get("context", ()), *self.roles["context"])
+        if self.roles["latent"] and not isinstance(source, Model):
+            self.settings["latent"] = (*self.settings.get("latent", ()), *self.roles["latent"])
+        self._check_named_graphs(nodes)
+        return Study(
+            source,
+            tuple(self.knowledge),
+            tuple(self.knowledge_files),
+            self.settings,
+            tuple(self.expectations),
+            self.graphs,
+            tuple(self.rules),
+            name=self.name,
+        )
+
+    def chain(self, node: Node) -> None:
+        self._starts("a model", node)
+        for a, link, b in self.names.chain(node):
+            if link == "->":
+                self.arcs.setdefault((a, b), link)
+            elif link == "<-":
+                self.arcs.setdefault((b, a), link)
+            elif link != "<->":
+                raise self._error(
+                    f"a model's links are ->, <- and <->; `{link}` belongs to a finished graph, "
+                    f"as in `pag {{ A {link} B }}`",
+                    link,
+                )
+            elif a == b:
+                raise self._error(f"'{a}' cannot share a hidden cause with itself", link)
+            elif (b, a) not in self.bidirected:
+                self.bidirected[a, b] = None
+
+    def separation(self, node: Node) -> None:
+        self._starts("independences", node)
+        claim = claim_of(self.text, node)
+        self.independences.append(claim)
+        for token in name_tokens(self.text, node, may_be_empty=True):
+            if not any(isinstance(name, Others) and name == token for name in claim.name_places):
+                self.names.first.setdefault(name_of(self.text, token), token)
+
+    def closed(self, node: Node) -> None:
+        self._starts("independences", node)
+        self.is_closed = True
+
+    def data(self, node: Node) -> None:
+        self._starts("data", node, repeats=False)
+
+    def drawing(self, node: Node) -> None:
+        self._starts("a finished graph", node, repeats=False)
+
+    def named(self, node: Node) -> None:
+        if self.nested:
+            raise self._error("a named graph cannot hold another; close this one first", node)
+        self._starts("named graphs", node)
+        name = name_of(self.text, node.parts[1])
+        if name in self.graphs:
+            raise self._error(f"there is already a graph named '{name}'", node.parts[1])
+        study = _Reader(self.text, self.folder, f"{self.name}:{name}", nested=True).read(node.parts[3:])
+        if study.source is None:
+            raise self._error(f"the graph '{name}' has no variables; give it an edge such as `A -> B`", node)
+        self.graphs[name] = study
+
+    def declaration(self, node: Node) -> None:
+        role = words(node.parts[0])
+        if role == "noncollider":
+            raise self._error("`noncollider` belongs inside `poipg { ... }`", node)
+        if role == "selection":
+            self._starts("a model", node)
+        # A context column is checked against the source, and never adds a variable to it.
+        for name in (_Names(self.text) if role == "context" else self.names).of(node):
+            for other in ("observed", "latent", "selection"):
+                if other != role != "context" and name in self.roles[other]:
+                    raise self._error(f"'{name}' is declared both {other} and {role}; keep one", node)
+            self.roles[role][name] = node
+
+    def include(self, node: Node) -> None:
+        self.knowledge_files.append(self.folder / name_of(self.text, node.parts[1]))
+
+    def setting(self, node: Node) -> None:
+        _, option, value = node.parts
+        name = option.lower().replace("-", "_")
+        allowed = [n for n, f in options.DESCRIBED.items() if f.metadata["group"] in options.ANALYSIS_GROUPS]
+        if name not in allowed:
+            raise unknown_name("analysis option", str(option), allowed, self.text.at(option))
+        converted = options.convert(name, value.strip(), self.text.at(value))
+        if self.settings.setdefault(name, converted) != converted:
+            raise self._error(f"`{option}` is set twice; keep one line", option)
+
+    def know(self, node: Node) -> None:
+        self.knowledge.append(claim_of(self.text, node.parts[1]))
+
+    def expect_claim(self, node: Node) -> None:
+        _, mode, claim = node.parts
+        wanted = words(mode).rstrip(" :") if mode else "yes"
+        self.expectations.append(ExpectClaim(claim_of(self.text, claim), wanted, self.text.at(node)))
+
+    def expect_graph(self, node: Node) -> None:
+        self.expectations.append(ExpectGraph(_drawing(self.text, node.parts[1]), self.text.at(node)))
+
+    def expect_equivalent(self, node: Node) -> None:
+        _, first, relation, second = node.parts
+        for a, b in product(*(_Names(self.text).of(side) for side in (first, second))):
+            self.expectations.append(ExpectEquivalent(a, b, "not" in words(relation), self.text.at(node)))
+
+    def rule(self, node: Node) -> None:
+        rule = rule_of(self.text, node)
+        if any(other.name == rule.name for other in self.rules):
+            raise self._error(f"there is already a rule named '{rule.name}'", node.parts[1])
+        self.rules.append(rule)
+
+    def _starts(self, kind: str, node: Node, repeats: bool = True) -> None:
+        for other, first in self.sources.items():
+            if other != kind or not repeats:
+                raise self._error(
+                    f"this line gives {kind}, but line {self.text.at(first).line} already gave {other}. "
+                    "A file has one source; state further facts with `know` or `expect`",
+                    node,
+                )
+        self.sources.setdefault(kind, node)
+
+    def _source(self) -> Source | None:
+        variables = self.names.all()
+        kind, node = next(iter(self.sources.items()), ("a model" if variables else None, None))
+        if kind == "a model":
+            return self._model(variables)
+        if kind == "independences":
+            return Independences(variables, tuple(self.independences), self.is_closed)
+        if kind == "a finished graph" and node:
+            return _drawing(self.text, node, variables)
+        if kind == "data" and node:
+            if self.roles["observed"]:
+                declared = next(iter(self.roles["observed"].values()))
+                raise self._error("a table's columns are its variables; choose some with `set columns`", declared)
+            return Data(self.folder / name_of(self.text, node.parts[1]))
+        return None
+
+    def _model(self, variables: tuple[str, ...]) -> Model:
+        latent, selection = frozenset(self.roles["latent"]), frozenset(self.roles["selection"])
+        for (cause, effect), link in self.arcs.items():
+            if cause in selection:
+                raise self._error(f"the selection variable '{cause}' cannot have a child such as '{effect}'", link)
+        linked = {name for pair in (*self.arcs, *self.bidirected) for name in pair}
+        for name in sorted((latent | selection) - linked):
+            # Most likely a misspelling, which would leave the intended variable observed.
+            error = unknown_name("variable", name, linked, self.text.at(self.names.first[name]))
+            if "did you mean" in error.message and not any(c.isdigit() for c in name):
+                raise InputError(f"{error.message} It is declared unobserved, but has no edge", error.place)
+        try:
+            return Model(variables, tuple(self.arcs), tuple(self.bidirected), latent, selection)
+        except CycleError as error:
+            last = max((self.arcs[arc] for arc in pairwise(error.cycle)), key=lambda link: link.start_pos or 0)
+            error.place = self.text.at(last)
+            raise
+
+    def _check_named_graphs(self, nodes: list[Node]) -> None:
+        for expectation in self.expectations:
+            if isinstance(expectation, ExpectEquivalent):
+                for name in (expectation.first, expectation.second):
+                    if name not in self.graphs:
+                        raise unknown_name("graph", name, self.graphs, expectation.place)
+        for node in nodes if self.graphs else ():
+            if node.kind in ("know", "include", "declaration", "expect_claim", "expect_graph"):
+                raise self._error("this file has named graphs, so this line belongs inside one of them", node)
+
+    def _error(self, message: str, at: Token | Node) -> InputError:
+        return InputError(message, self.text.at(at))

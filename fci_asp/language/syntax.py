@@ -1,0 +1,123 @@
+"""Parse .fci text into a flat list of statements, and word the syntax errors."""
+
+import re
+from functools import cache
+from typing import Any, NamedTuple
+
+from lark import Lark, Token, UnexpectedCharacters, UnexpectedInput, UnexpectedToken
+
+from fci_asp import resources
+from fci_asp.errors import InputError, Place
+
+
+class Node(NamedTuple):
+    """A rule of the grammar, with its tokens and inner nodes."""
+
+    kind: str
+    parts: list[Any]
+
+
+class Text:
+    """The text being read, for turning tokens into places."""
+
+    def __init__(self, text: str, file: str) -> None:
+        self.text, self.file = text, file
+        self._lines = text.split("\n")
+
+    def place(self, line: int, column: int) -> Place:
+        return Place(self.file, line, column, self._lines[line - 1])
+
+    def at(self, part: Token | Node) -> Place:
+        while isinstance(part, Node):
+            part = part.parts[0]
+        return self.place(part.line or 1, part.column or 1)
+
+
+class _Builder:
+    """Lark calls the method named for each rule as it parses, so no tree is built."""
+
+    def __getattr__(self, rule: str) -> Any:
+        if rule.startswith("_") or rule.isupper():
+            raise AttributeError(rule)
+        return lambda parts: Node(str(rule), parts)
+
+
+@cache
+def _parser() -> Lark:
+    return Lark(resources.grammar_text("fci.lark"), parser="lalr", start=["spec", "claim_text"], transformer=_Builder())
+
+
+def statements(text: Text, start: str) -> list[Node]:
+    try:
+        root: Any = _parser().parse(text.text, start=start)
+    except UnexpectedInput as error:
+        raise _syntax_error(text, error) from None
+    return list(root.parts)
+
+
+_WANTED = {
+    "NAME": "a name",
+    "LINK": "a link such as ->",
+    "RELATION": "a relation such as `causes`",
+    "QUOTED": "a file name in double quotes",
+    "OPTION": "an option",
+    "VALUE": "a value",
+    "_COMMA": "a comma",
+    "_COLON": "a colon",
+    "_THEN": "=>",
+    "_CLOSE": "}",
+    "_END": "the end of the line",
+}
+_CLAIMS = "`A causes B`, `A does not cause B`, `A is adjacent to B`, `A _||_ B | C` or `A before B`"
+
+# Common slips, by what the line holds. The first that matches is reported.
+_SLIPS = [
+    (
+        r"(?i)\bconfound",
+        "'confounded' is no keyword, since many read it as including measured causes. Write "
+        "`A shares a hidden cause with B`, or use `fci-asp adjust` to learn what to adjust for",
+    ),
+    (r'^[^"]*(?:"[^"]*"[^"]*)*"[^"]*$', "a double quote is not closed on this line"),
+    (r"\S_\|\|_|_\|\|_\S", "`_||_` takes a space on both sides"),
+    (
+        r"(?:^|\s)o-[-o*>][^\s]|[^\s<*-][<*-]-o\s|\s[*-]-o\S|\wo-[o*]",
+        "a link that holds an o takes a space on both sides, as in `A o-> B`",
+    ),
+    (r"([^\W\d][\w.]*(?:-[\w.]+)+)", 'a name with a hyphen goes in double quotes, as in "{0}"'),
+    (r"[→←↔⟶]", "write an edge as ->, <- or <->"),
+    (r"[“”‘’]|(?:^|\s)'", 'a name is quoted with plain double quotes, as in "blood pressure"'),
+    (r"^\s*(?://|%)", "a comment starts with #"),
+]
+
+
+def _syntax_error(text: Text, error: UnexpectedInput) -> InputError:
+    if isinstance(error, UnexpectedToken) and error.token.type == "$END":
+        lines = text.text.rstrip().split("\n")
+        place, found = text.place(len(lines), len(lines[-1]) + 1), ""
+    else:
+        place = text.place(error.line, error.column)
+        found = re.split(r"\s", place.text[place.column - 1 :], maxsplit=1)[0][:40]
+    allowed = set(error.allowed if isinstance(error, UnexpectedCharacters) else error.accepts or error.expected)  # type: ignore[attr-defined]
+    line = re.sub(r'"[^"]*"', '""', place.text[:2000]).split("#")[0]
+    what = f"unexpected '{found}'" if found else "the statement ends too early"
+    for pattern, hint in _SLIPS:
+        if slip := re.search(pattern, line):
+            return InputError(f"{what}: {hint.format(*slip.groups())}", place)
+    return InputError(f"{what}: {_next_step(found, allowed, line)}", place)
+
+
+def _next_step(found: str, allowed: set[str], line: str) -> str:
+    if "NAME" in allowed and found[:1].isdigit():
+        return f'a name that starts with a digit goes in double quotes, as in "{found}"'
+    if "RELATION" in allowed and "LINK" not in allowed:
+        return f"a claim reads like {_CLAIMS}"
+    if "LINK" in allowed and re.search(r"(?i)\s(causes?|before|is|shares)\s", line):
+        return "a claim starts with `know` or `expect`"
+    if "LINK" in allowed and not found and "_END" not in allowed:
+        return "expected a link such as ->; declare a variable that has no edge with `observed`"
+    if "NAME" in allowed:
+        allowed = allowed - {"QUOTED"}
+    expected = "expected " + " or ".join([words for token, words in _WANTED.items() if token in allowed] or ["{"])
+    if "NAME" not in allowed and found[:1].isalpha():
+        return f'{expected}; a name with a space goes in double quotes, as in "blood pressure"'
+    return expected

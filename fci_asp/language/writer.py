@@ -1,0 +1,100 @@
+"""From values to .fci text that reads back the same."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from fci_asp.errors import InputError
+from fci_asp.graphs.marked import Edge, MarkedGraph
+from fci_asp.graphs.model import Model
+from fci_asp.language.claims import Claim
+from fci_asp.language.names import is_bare, quote, spell, spell_list
+from fci_asp.study import Data, ExpectClaim, ExpectGraph, Independences, Source, Study
+
+
+def edge_text(edge: Edge) -> str:
+    return f"{spell(edge[0])} {edge[1]} {spell(edge[2])}"
+
+
+def model_text(model: Model) -> str:
+    """One statement a line."""
+    return _joined(_model_lines(model))
+
+
+def study_text(study: Study) -> str:
+    return _joined(_study_lines(study))
+
+
+def _joined(lines: Iterable[str]) -> str:
+    return "".join(line + "\n" for line in lines)
+
+
+def _declared(role: str, names: Iterable[str]) -> list[str]:
+    listed = spell_list(names)
+    return [f"{role} {listed}"] if listed else []
+
+
+def _model_lines(model: Model) -> Iterator[str]:
+    linked = {name for pair in (*model.arcs, *model.bidirected) for name in pair}
+    yield from _declared("observed", (name for name in model.observed if name not in linked))
+    yield from _declared("latent", (name for name in model.variables if name in model.latent))
+    yield from _declared("selection", (name for name in model.variables if name in model.selection))
+    yield from (edge_text((a, "->", b)) for a, b in model.arcs)
+    yield from (edge_text((a, "<->", b)) for a, b in model.bidirected)
+
+
+def _graph_lines(graph: MarkedGraph, prefix: str = "") -> Iterator[str]:
+    alone = (name for name, neighbours in zip(graph.variables, graph.neighbours, strict=True) if not neighbours)
+    underlines = (f"noncollider {spell_list(triple)}" for triple in graph.noncolliders)
+    yield f"{prefix}{graph.kind} {{"
+    yield from (f"    {line}" for line in (*_declared("observed", alone), *map(edge_text, graph.edges), *underlines))
+    yield "}"
+
+
+def _source_lines(source: Source | None) -> Iterator[str]:
+    if isinstance(source, Model):
+        yield from _model_lines(source)
+    elif isinstance(source, MarkedGraph):
+        yield from _graph_lines(source)
+    elif isinstance(source, Independences):
+        yield from _declared("observed", source.variables)
+        yield from map(str, source.statements)
+        yield from ["otherwise dependent"] if source.closed else []
+    elif isinstance(source, Data) and source.path:
+        yield f"data {quote(str(source.path.resolve()))}"
+    elif source is not None:
+        raise InputError("a spec cannot hold data or a search of it; save the graph, or write a .json file")
+
+
+def _knowledge_lines(knowledge: Iterable[Claim]) -> Iterator[str]:
+    return (str(claim) if claim.relation == "context" else f"know {claim}" for claim in knowledge)
+
+
+def _setting_lines(settings: Mapping[str, Any]) -> Iterator[str]:
+    def item(value: Any) -> str:
+        plain = not isinstance(value, str) or is_bare(value.replace("+", "_").replace("-", "_"))
+        return str(value).lower() if isinstance(value, bool) else str(value) if plain else quote(value)
+
+    for name, value in settings.items():
+        if not callable(value):
+            items = value if isinstance(value, tuple) else (value,)
+            yield f"set {name.replace('_', '-')} {', '.join(map(item, items))}"
+
+
+def _study_lines(study: Study) -> Iterator[str]:
+    yield from _source_lines(study.source)
+    for name, graph in study.graphs.items():
+        yield f"graph {spell(name)} {{"
+        yield from (f"    {line}" for line in _study_lines(graph))
+        yield "}"
+    yield from _setting_lines(study.settings)
+    yield from (f"knowledge {quote(str(path.resolve()))}" for path in study.knowledge_files)
+    yield from _knowledge_lines(study.knowledge)
+    yield from (rule.text for rule in study.rules)
+    for expected in study.expectations:
+        if isinstance(expected, ExpectClaim):
+            yield f"expect {'' if expected.mode == 'yes' else expected.mode + ': '}{expected.claim}"
+        elif isinstance(expected, ExpectGraph):
+            yield from _graph_lines(expected.graph, "expect ")
+        else:
+            relation = "is not equivalent to" if expected.negated else "is equivalent to"
+            yield f"expect {spell(expected.first)} {relation} {spell(expected.second)}"

@@ -1,0 +1,140 @@
+"""The analysis options, described once for Python keywords, `set` lines and command-line flags."""
+
+import math
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
+
+from fci_asp.errors import InputError, Place, unknown_name
+
+METHODS = ("auto", "definitions", "ci", "fci", "fci+", "rfci", "score", "exact")
+
+_ITEM = re.compile(r'\s*"((?:[^"]|"")*)"\s*(?:,|$)|([^,]+),?')
+
+
+def _items(value: Any) -> list[Any]:
+    """A list, from a collection or from text with commas. An item that holds a comma goes in double quotes."""
+    if isinstance(value, str):
+        return [quoted.replace('""', '"') or bare.strip() for quoted, bare in _ITEM.findall(value)]
+    return list(value) if isinstance(value, Iterable) else [value]
+
+
+def _names(value: Any) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(str(item) for item in _items(value) if item != ""))
+
+
+def _conditions(value: Any) -> tuple[str, ...]:
+    return tuple(f"{k}={v}" for k, v in value.items()) if isinstance(value, Mapping) else _names(value)
+
+
+def _text(value: Any) -> str:
+    return re.sub(r'^"(.*)"$', r"\1", str(value))
+
+
+def _switch(value: Any) -> bool:
+    words = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+    if str(value).lower() not in words:
+        raise ValueError("true or false")
+    return words[str(value).lower()]
+
+
+def _number(kind: type, wanted: str, allowed: Callable[[float], bool]) -> Callable[[Any], Any]:
+    def convert(value: Any) -> Any:
+        try:
+            number = kind(str(value))
+        except ValueError:
+            raise ValueError(wanted) from None
+        if not allowed(number):
+            raise ValueError(wanted)
+        return number
+
+    return convert
+
+
+def _several(convert: Callable[[Any], Any]) -> Callable[[Any], tuple[Any, ...]]:
+    return lambda value: tuple(dict.fromkeys(map(convert, _items(value) or [value])))
+
+
+def _choice(*choices: str) -> Callable[[Any], str]:
+    def convert(value: Any) -> str:
+        if _text(value).lower() not in choices:
+            raise ValueError("one of " + ", ".join(choices))
+        return _text(value).lower()
+
+    return convert
+
+
+def _test(value: Any) -> Any:
+    return value if callable(value) else _text(value).lower()
+
+
+_count = _number(int, "a whole number, 0 or more", lambda n: 0 <= n < 2**63)
+_positive_count = _number(int, "a whole number, 1 or more", lambda n: 1 <= n < 2**63)
+_positive = _number(float, "a number above 0", lambda x: 0 < x < math.inf)
+_level = _number(float, "a number between 0 and 1", lambda x: 0 < x < 1)
+_share = _number(float, "a number from 0 to 1", lambda x: 0 <= x <= 1)
+
+
+def _option(default: Any, convert: Callable[[Any], Any], group: str, metavar: str, help: str) -> Any:
+    return field(default=default, metadata={"convert": convert, "group": group, "metavar": metavar, "help": help})
+
+
+@dataclass(frozen=True)
+class Options:
+    """None or an empty tuple means that the user did not give the option, so that the method picks."""
+
+    latent: tuple[str, ...] = _option((), _names, "source", "A,B", "Treat these variables as hidden.")
+    context: tuple[str, ...] = _option((), _names, "source", "A,B", "Variables that the experimenter set.")
+    selection: bool = _option(False, _switch, "source", "", "Allow for selection bias.")
+    method: str = _option("auto", _choice(*METHODS), "source", "NAME", f"One of {', '.join(METHODS)}.")
+
+    test: Any = _option(None, _test, "search", "NAME", "The independence test; by default it suits the columns.")
+    alpha: tuple[float, ...] = _option((), _several(_level), "search", "P,...", "The level of the tests.")
+    penalty: tuple[float, ...] = _option((), _several(_positive), "search", "X,...", "The score's price of an edge.")
+    depth: int | None = _option(None, _count, "search", "N", "The largest set to condition on.")
+    colliders: str | None = _option(
+        None, _choice("standard", "majority", "conservative"), "search", "RULE", "standard, majority or conservative."
+    )
+    seed: int | None = _option(None, _count, "search", "N", "The seed of every random choice.")
+    bootstrap: int | None = _option(None, _count, "search", "N", "Resamples behind each support figure.")
+    min_support: float | None = _option(None, _share, "search", "X", "The support that a yes or no needs.")
+
+    columns: tuple[str, ...] = _option((), _names, "table", "A,B", "Use only these columns.")
+    drop: tuple[str, ...] = _option((), _names, "table", "A,B", "Leave these columns out.")
+    where: tuple[str, ...] = _option((), _conditions, "table", "COLUMN=VALUE", "Use only the rows that match.")
+    numeric: tuple[str, ...] = _option((), _names, "table", "A,B", "Read these columns as numbers.")
+    ordinal: tuple[str, ...] = _option((), _names, "table", "A,B", "Read these columns as ordered levels.")
+    categorical: tuple[str, ...] = _option((), _names, "table", "A,B", "Read these columns as categories.")
+
+    encoding: str | None = _option(None, _text, "running", "NAME", "The text encoding of the files.")
+    time_limit: float | None = _option(None, _positive, "running", "SECONDS", "Stop searching after this long.")
+    jobs: int | None = _option(None, _positive_count, "running", "N", "Cores to use; all by default.")
+    scheduler: str | None = _option(None, _text, "running", "ADDRESS", "Spread the work over this Dask scheduler.")
+
+    def updated(self, given: Mapping[str, Any]) -> "Options":
+        """These options with the given ones on top. None leaves an option as it is."""
+        changes = {name: convert(name, value) for name, value in given.items() if value is not None}
+        return replace(self, **changes) if changes else self
+
+    def given(self, *groups: str) -> dict[str, Any]:
+        """The options of these groups that differ from their defaults."""
+        chosen = (f for f in DESCRIBED.values() if f.metadata["group"] in groups)
+        return {f.name: getattr(self, f.name) for f in chosen if getattr(self, f.name) != f.default}
+
+
+DESCRIBED = {described.name: described for described in fields(Options)}
+ANALYSIS_GROUPS = ("source", "search", "table")
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def convert(name: str, value: Any, place: Place | None = None) -> Any:
+    if name not in DESCRIBED:
+        raise unknown_name("option", name, DESCRIBED, place)
+    try:
+        return DESCRIBED[name].metadata["convert"](value)
+    except ValueError as wanted:
+        raise InputError(f"{flag(name)} takes {wanted}, not '{value}'", place) from None

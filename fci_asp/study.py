@@ -1,0 +1,113 @@
+"""A study: one source, with the knowledge, expectations and settings that go with it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from fci_asp.errors import InputError, Place, unknown_name
+from fci_asp.graphs.marked import MarkedGraph
+from fci_asp.graphs.model import Model
+from fci_asp.language.claims import Claim
+from fci_asp.language.rules import Rule
+
+
+@dataclass(frozen=True)
+class Independences:
+    """Listed independences and dependences. If `closed`, every statement that is not listed is a dependence."""
+
+    variables: tuple[str, ...]
+    statements: tuple[Claim, ...]
+    closed: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Data:
+    """A table or covariance matrix, still unread: how it is read depends on the options."""
+
+    path: Path | None = None
+    content: Any = None  # a DataFrame or an array, where there is no file
+    names: tuple[str, ...] = ()  # of an array's columns
+    format: str | None = None  # `table` or `covariance`, if the user said so
+
+
+@dataclass(frozen=True)
+class Saved:
+    """The evidence that a search of data found, as `Evidence.record` stored it."""
+
+    record: Mapping[str, Any]
+
+
+Source = Model | MarkedGraph | Independences | Data | Saved
+
+
+@dataclass(frozen=True)
+class ExpectClaim:
+    claim: Claim
+    mode: str  # `yes`, `unknown` or `in model`
+    place: Place
+
+
+@dataclass(frozen=True)
+class ExpectGraph:
+    graph: MarkedGraph
+    place: Place
+
+
+@dataclass(frozen=True)
+class ExpectEquivalent:
+    first: str
+    second: str
+    negated: bool
+    place: Place
+
+
+Expectation = ExpectClaim | ExpectGraph | ExpectEquivalent
+
+
+@dataclass(frozen=True)
+class Annotations:
+    """What other tools' files say about variables, beyond the graph."""
+
+    exposure: tuple[str, ...] = ()
+    outcome: tuple[str, ...] = ()
+    adjusted: tuple[str, ...] = ()
+    positions: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    bif: str | None = None  # the text of a BIF file, whose tables only `simulate` needs
+
+
+@dataclass(frozen=True)
+class Study:
+    """What `load` and `parse` return. With no source, it holds knowledge, rules or named graphs."""
+
+    source: Source | None = None
+    knowledge: tuple[Claim, ...] = ()
+    knowledge_files: tuple[Path, ...] = ()
+    settings: Mapping[str, Any] = field(default_factory=dict)  # analysis options, by their Python names
+    expectations: tuple[Expectation, ...] = ()
+    graphs: Mapping[str, "Study"] = field(default_factory=dict)
+    rules: tuple[Rule, ...] = ()
+    annotations: Annotations = field(default_factory=Annotations)
+    notes: tuple[str, ...] = ()  # how the file was read, for the user to see
+    name: str = "<text>"
+
+    def __getitem__(self, name: str) -> "Study":
+        """One of the named graphs, with the file's settings under its own."""
+        if name not in self.graphs:
+            raise unknown_name("graph", name, self.graphs, Place(self.name))
+        return replace(self.graphs[name], settings={**self.settings, **self.graphs[name].settings})
+
+    def single(self) -> "Study":
+        """The study itself, or its only named graph: something that can be analysed."""
+        if self.source is not None:
+            return self
+        if len(self.graphs) == 1:
+            return self[next(iter(self.graphs))].single()
+        if self.graphs:
+            example = f"{self.name}:{next(iter(self.graphs))}"
+            problem = f"it holds several graphs ({', '.join(self.graphs)}); pick one, as in {example}"
+        elif self.rules:
+            problem = "it holds only rules; check them with `fci-asp verify`"
+        else:
+            problem = "it holds no model, independences, data or graph; pass a knowledge file with --knowledge"
+        raise InputError(problem, Place(self.name))

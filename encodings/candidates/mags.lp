@@ -1,0 +1,44 @@
+% The MAGs of one equivalence class: settle each circle of its PAG, and keep the class as it is.
+%
+% In:  edge(A,B)
+%      shown(A,B,Mark)   the PAG has this head or tail at B
+%      selection_bias    if selection is allowed
+%      relaxed           to find out which facts an answer needs: each holds only if fact/1 is assumed of it
+% Out: head(A,B), tail(A,B)
+
+#include "../definitions/discriminating.lp".
+#defined shown/3. #defined selection_bias/0. #defined relaxed/0.
+
+circle(A,B) :- adjacent(A,B), not shown(A,B,head), not shown(A,B,tail).
+
+{ head(A,B) } :- circle(A,B).
+{ head(A,B) } :- adjacent(A,B), relaxed.
+head(A,B) :- shown(A,B,head), not relaxed.
+tail(A,B) :- adjacent(A,B), not head(A,B).
+
+% Only selection gives an edge two tails, and then no arrowhead meets either end.
+undirected(A) :- tail(A,B), tail(B,A).
+:- undirected(A), not selection_bias.
+:- undirected(A), head(_,A).
+
+% No head at an ancestor. Triangles are enough: a longer cycle without a chord is a chain of unshielded non-colliders,
+% which R1, R5 or R9 has oriented already.
+:- arrow(A,B), arrow(B,C), head(C,A).
+
+% No new unshielded collider. Where one of the two ends has a head in the PAG, R1 has given the other a tail.
+open_triple(A,B,C) :- circle(A,B), circle(C,B), A < C, not adjacent(A,C).
+:- open_triple(A,B,C), head(A,B), head(C,B), not relaxed.
+
+% No new discriminated collider. This also keeps the graph maximal: a shortest inducing path between non-adjacent
+% vertices would hold one.
+:- discriminates(_,_,C,B), head(B,C), circle(B,C), not relaxed.
+
+% The same constraints, one fact at a time.
+{ fact(mark(A,B,Mark)) } :- shown(A,B,Mark), relaxed.
+:- fact(mark(A,B,head)), not head(A,B).
+:- fact(mark(A,B,tail)), head(A,B).
+{ fact(noncollider(A,B,C)) } :- open_triple(A,B,C), relaxed.
+:- fact(noncollider(A,B,C)), head(A,B), head(C,B).
+{ fact(discriminated(C,E,B)) } :- asks(C,E,B), circle(B,C), relaxed.
+:- fact(discriminated(C,E,B)), asks(C,E,B), head(B,C).
+#edge (A,B) : arrow(A,B), relaxed.

@@ -1,0 +1,8 @@
+% The MAG of each DAG that open.lp guesses.
+
+#include "open.lp".
+#include "../definitions/mag.lp".
+
+pair(A,B) :- observed(A), observed(B), A < B.
+head(A,B) :- mag_mark(A,B,head).
+tail(A,B) :- mag_mark(A,B,tail).

@@ -1,0 +1,34 @@
+"""The tuned route for a known model (`--method auto`). It never tries a conditioning set.
+
+A pair that any set separates is separated by its observed ancestors. So "is M in the separating set?" is a question
+of ancestry, and only the triples that a rule can use need a fact.
+"""
+
+from fci_asp.graphs.model import Model
+from fci_asp.graphs.projection import inseparable_pairs
+from fci_asp.graphs.separation import minimal_separator
+from fci_asp.search.evidence import Evidence
+from fci_asp.solver import facts
+
+
+class KnownEvidence(Evidence):
+    model: Model
+
+    def __init__(self, model: Model) -> None:
+        pairs = inseparable_pairs(model.dag)
+        super().__init__(model.observed, pairs.neighbours)
+        self.model = model
+        self._not_below = pairs.not_below
+
+    def separator(self, a: int, b: int) -> frozenset[int] | None:
+        return minimal_separator(self.model.dag, *sorted((a, b), key=self.variables.__getitem__))
+
+    def inside(self, middle: int, a: int, b: int) -> bool:
+        if any(end in self.neighbours[middle] and end not in self._not_below[middle] for end in (a, b)):
+            return True
+        dag = self.model.dag
+        ends = [end for end in (a, b) if end not in self.neighbours[middle]]
+        return any(dag.is_ancestor(middle, end) for end in ends)
+
+    def facts(self) -> str:
+        return self.edge_facts() + facts("outside", self.covering_triples(self._not_below))

@@ -1,0 +1,3 @@
+from fci_asp.cli import main
+
+main()

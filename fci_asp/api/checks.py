@@ -1,0 +1,86 @@
+"""`check`."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from fci_asp.api.results import Result, Results
+from fci_asp.api.subject import subject_of
+from fci_asp.formats.objects import as_study
+from fci_asp.reasoning.expectations import Outcome, check_equivalence, check_lines
+from fci_asp.study import ExpectClaim, ExpectEquivalent, ExpectGraph, Study
+from fci_asp.views.words import counted
+
+
+class Check(Result):
+    """One `expect` line. `result` is passed, failed or undecided."""
+
+    def __init__(self, outcome: Outcome) -> None:
+        expected = outcome.expectation
+        self.result, self.found = outcome.result, outcome.found
+        self.passed = self.result == "passed"
+        self.file, self.line = expected.place.file, expected.place.line
+        if isinstance(expected, ExpectClaim):
+            self.text = f"expect {'' if expected.mode == 'yes' else expected.mode + ': '}{expected.claim}"
+        elif isinstance(expected, ExpectGraph):
+            self.text = f"expect {expected.graph.kind} {{ {counted(len(expected.graph.edges), 'edge')} }}"
+        else:
+            self.text = f"expect {expected.first} is {'not ' * expected.negated}equivalent to {expected.second}"
+
+    @property
+    def exit_status(self) -> int:
+        return {"passed": 0, "failed": 1, "undecided": 3}[self.result]
+
+    def lines(self) -> list[str]:
+        word = self.result if self.passed else self.result.upper()
+        return [f"{word}  {self.file}:{self.line}  {self.text}", *([f"        {self.found}"] if self.found else [])]
+
+    def to_json(self) -> dict[str, Any]:
+        keys = ("file", "line", "text", "result", "passed", "found")
+        return {key: getattr(self, key) for key in keys}
+
+
+class Checks(Results[Check]):
+    key = "checks"
+
+    @property
+    def passed(self) -> bool:
+        return all(check.passed for check in self)
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def lines(self) -> list[str]:
+        results = [check.result for check in self]
+        totals = [
+            f"{results.count(word)} {word}"
+            for word in ("passed", "failed", "undecided")
+            if word != "undecided" or word in results
+        ]
+        return [
+            *(line for check in self for line in check.lines()),
+            ", ".join(totals) if self else "No `expect` lines to check.",
+        ]
+
+    def to_json(self) -> dict[str, Any]:
+        return super().to_json() | {"passed": self.passed}
+
+
+def check(*sources: Any, **keywords: Any) -> Checks:
+    """Each `expect` line of each source, passed or failed."""
+    studies = [as_study(source, None, keywords.get("format"), keywords.get("encoding")) for source in sources]
+    ordered = (sorted(_outcomes(study, keywords), key=lambda o: o.expectation.place.line) for study in studies)
+    return Checks([Check(outcome) for outcomes in ordered for outcome in outcomes])
+
+
+def _outcomes(study: Study, keywords: dict[str, Any]) -> Iterator[Outcome]:
+    for part in [study[name] for name in study.graphs] or [study]:
+        lines = [expected for expected in part.expectations if not isinstance(expected, ExpectEquivalent)]
+        if lines or (part.source is not None and (part.knowledge or part.knowledge_files)):
+            subject = subject_of(part, **keywords)
+            with subject.timed():
+                outcomes = check_lines(subject.analysis, lines)
+            yield from outcomes
+    for expected in study.expectations:
+        if isinstance(expected, ExpectEquivalent):
+            first, second = (subject_of(study[name], **keywords).analysis for name in (expected.first, expected.second))
+            yield check_equivalence(expected, first, second)

@@ -1,0 +1,259 @@
+"""`pag`, `poipg`, `ipg`, `mag` and `pattern`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from fci_asp.api import answers
+from fci_asp.api.results import Result, Results
+from fci_asp.api.subject import Claims, Questionable, Subject, subject_of
+from fci_asp.errors import InputError
+from fci_asp.formats import registry, saved
+from fci_asp.graphs.marked import Edge, MarkedGraph
+from fci_asp.language.claims import Claim
+from fci_asp.language.names import spell, spell_list
+from fci_asp.language.writer import edge_text
+from fci_asp.reasoning.graphs import graph_of
+from fci_asp.reasoning.orientation import visible_edges
+from fci_asp.reasoning.shared_marks import SharedMarks, all_mags
+from fci_asp.study import Study
+from fci_asp.views import graphs as wording
+from fci_asp.views.words import columns, counted, indented, listed
+
+if TYPE_CHECKING:
+    from fci_asp.api.why import Why
+
+Rules = str | Sequence[str] | None
+
+_MAX_VARIABLES_TO_SUMMARISE = 40
+
+
+class Graph(Result, Questionable):
+    """A graph, which can be questioned further. An edge is a triple such as ("A", "o->", "B")."""
+
+    def __init__(self, subject: Subject, found: SharedMarks, all_rules: bool = True) -> None:
+        self.subject, self._found, self._all_rules = subject, found, all_rules
+        analysis = subject.analysis
+        self.marked = _without_context_edges(found.graph, analysis.context)
+        self.kind = self.marked.kind
+        self.variables = self.marked.variables
+        self.noncolliders = self.marked.noncolliders
+        self._of_class = self.kind not in ("ipg", "mag")
+        self.problems = analysis.flaws if self._of_class else ()  # why it is not valid
+        self.valid = not self.problems
+        self.complete = analysis.complete if self._of_class else True
+
+    @property
+    def edges(self) -> tuple[Edge, ...]:
+        return self.marked.edges
+
+    @property
+    def possible_edges(self) -> tuple[Edge, ...]:
+        """Where adjacency itself is open: the pairs that only some candidates join."""
+        return self._found.possible.edges if self._found.possible else ()
+
+    @cached_property
+    def visible(self) -> tuple[tuple[str, str], ...]:
+        """The edges A --> B whose ends surely share no hidden cause."""
+        if self.kind not in ("pag", "mag", "poipg") or not self.valid or self.possible_edges:
+            return ()
+        return tuple((self.variables[a], self.variables[b]) for a, b in sorted(visible_edges(self._found.graph)))
+
+    def edge_details(self, edge: Edge) -> dict[str, object]:
+        """What data say about the edge, such as its support."""
+        if not self.subject.from_data:
+            return {}
+        return self.subject.analysis.evidence.edge_details(self.marked.number[edge[0]], self.marked.number[edge[2]])
+
+    def ask(self, claim: Claims, *more: str, **keywords: Any) -> Any:
+        """On a POIPG, only Theorems 2 and 3 are used."""
+        return answers.ask(self, claim, *more, **{"graph": self._asked_graph, **keywords})
+
+    def causes(self, cause: str | None = None, effect: str | None = None, **keywords: Any) -> Any:
+        """The Answer for one pair, or with no pair, the verdicts on all."""
+        if cause is None and effect is None:
+            return answers.causes(self, **{"graph": self._asked_graph, **keywords})
+        if cause is None or effect is None:
+            raise InputError("give both a cause and an effect, or neither")
+        return self.ask([Claim("causes", ((str(cause),), (str(effect),)))], **keywords)[0]
+
+    def why(self, a: str, b: str, **keywords: Any) -> "Why":
+        from fci_asp.api.why import why
+
+        return why(self, a, b, **{"graph": self._asked_graph, **keywords})
+
+    @property
+    def _asked_graph(self) -> str:
+        return "poipg" if self.kind == "poipg" else "pag"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Graph) and (self.marked, self._found.possible) == (other.marked, other._found.possible)
+
+    def __hash__(self) -> int:
+        return hash(self.marked)
+
+    @property
+    def exit_status(self) -> int:
+        return 3 if self.subject.analysis.timed_out else 0
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        unused = self.kind in ("poipg", "pattern") and self.subject.analysis.knowledge
+        return (*self.subject.notes, *(["this graph shows no knowledge; `pag` does"] if unused else []))
+
+    def lines(self) -> list[str]:
+        analysis = self.subject.analysis
+        name = "" if self.subject.study.name.startswith("<") else f" of {self.subject.study.name}"
+        size = f"{counted(len(self.variables), 'variable')}, {counted(len(self.edges), 'edge')}"
+        sections = [
+            [
+                f"{wording.TITLES[self.kind]}{name}: {size}",
+                *(analysis.evidence.summary() if self.subject.from_data else ()),
+            ],
+            self._warnings(),
+            indented([*self._edge_rows(self.edges), *self._further_rows()]),
+            ["Pairs that only some of them join", *indented(map(edge_text, self.possible_edges))]
+            * bool(self.possible_edges),
+            wording.legend_lines(self.kind, self.edges + self.possible_edges, analysis.selection) * bool(self.edges),
+            self._established(),
+        ]
+        return [line for section in sections if section for line in ("", *section)][1:]
+
+    def _edge_rows(self, edges: Sequence[Edge]) -> list[str]:
+        visible, selection = set(self.visible), self.subject.analysis.selection
+        meanings = (
+            wording.meaning(self.kind, edge, selection, (edge[0], edge[2]) in visible) if self.valid else ""
+            for edge in edges
+        )
+        rows = zip(edges, meanings, strict=True)
+        return columns([(edge_text(edge), text + wording.remark(self.edge_details(edge))) for edge, text in rows])
+
+    def _further_rows(self) -> list[str]:
+        linked = {name for edge in (*self.edges, *self.possible_edges) for name in (edge[0], edge[2])}
+        alone = [name for name in self.variables if name not in linked]
+        rows = [f"noncollider {spell_list(t)}   (the arrowheads do not meet at {t[1]})" for t in self.noncolliders]
+        return rows + [f"No edge at {spell_list(alone)}"] * bool(alone)
+
+    def _warnings(self) -> list[str]:
+        lines = []
+        if not self.complete:
+            lines.append(
+                "Incomplete: a limit cut the search short, so some edges may be spurious and some marks wrong."
+            )
+        if not self.valid:
+            lines += [
+                "Not valid: no causal model has this graph, so it supports no verdict.",
+                *indented(self.problems[:10]),
+            ]
+        if self._found.several_classes:
+            lines.append("Several equivalence classes fit the statements. This is what they all share.")
+        return lines
+
+    def _established(self) -> list[str]:
+        analysis = self.subject.analysis
+        if self.kind not in ("pag", "poipg") or not (self.valid and self.complete and self._all_rules):
+            return []
+        lines = [
+            f"The experiment {spell(self.variables[c])} acts on "
+            + listed(spell(self.variables[v]) for v in sorted(self.marked.neighbours[c]))
+            for c in sorted(analysis.context)
+        ]
+        if len(self.variables) > _MAX_VARIABLES_TO_SUMMARISE or (self.kind == "poipg" and analysis.knowledge):
+            lines.append("`fci-asp causes` gives the verdict on every pair, and `fci-asp ask` the reason for one.")
+        else:
+            lines += wording.cause_lines(self.variables, self.causes().table, full=False)
+        return ["What this establishes", *indented(lines)]
+
+    def to_json(self) -> dict[str, Any]:
+        analysis = self.subject.analysis
+        document = saved.graph_record(self.marked) | {"valid": self.valid, "complete": self.complete}
+        document["visible"] = [list(pair) for pair in self.visible]
+        if self.problems:
+            document["problems"] = list(self.problems)
+        if analysis.is_open and self._of_class:
+            document["possible_edges"] = [list(edge) for edge in self.possible_edges]
+            document["several_classes"] = self._found.several_classes
+        if analysis.context:
+            names = self.variables
+            document["targets"] = {
+                names[c]: [names[v] for v in sorted(self.marked.neighbours[c])] for c in sorted(analysis.context)
+            }
+        if self.subject.from_data:
+            details = [{"edge": list(edge), **found} for edge in self.edges if (found := self.edge_details(edge))]
+            document |= analysis.evidence.details() | ({"edge_details": details} if details else {})
+        return document | {"assumptions": self.subject.assumptions, "study": saved.study_record(self.subject.stored())}
+
+    def to_study(self) -> Study:
+        """The graph as a source of its own: without knowledge, which stands beside it as `know` lines."""
+        study, analysis = self.subject.study, self.subject.analysis
+        if analysis.is_open:
+            return replace(study, expectations=())
+        graph = analysis.orientation().graph if self.kind == "pag" and analysis.knowledge else self._found.graph
+        settings = {"selection": analysis.selection, "context": analysis.options.context}
+        return Study(graph, study.knowledge, settings={k: v for k, v in settings.items() if v}, name=study.name)
+
+    def export(self, format: str) -> tuple[str | bytes, list[str]]:
+        if format == "json" or format not in registry.FORMATS:
+            return super().export(format)
+        if format == "fci":
+            lost = ["the test results and support; .json keeps them"] if self.subject.from_data else []
+            return registry.dump(self.to_study(), format)[0], lost
+        study = self.subject.study
+        content, losses = registry.dump(Study(self.marked, annotations=study.annotations, name=study.name), format)
+        losses += ["the knowledge behind some marks; .fci and .json keep it"] * bool(self.subject.analysis.knowledge)
+        return content, losses + ["the pairs that only some candidates join"] * bool(self.possible_edges)
+
+
+def _without_context_edges(graph: MarkedGraph, context: frozenset[int]) -> MarkedGraph:
+    if len(context) < 2:
+        return graph
+    return replace(graph, marks={end: mark for end, mark in graph.marks.items() if not context.issuperset(end)})
+
+
+class Mags(Results[Graph]):
+    """Every MAG that fits."""
+
+    def lines(self) -> list[str]:
+        each = [f"{n}. {'; '.join(map(edge_text, graph.edges)) or 'no edges'}" for n, graph in enumerate(self, 1)]
+        return [f"{counted(len(self), 'MAG')} with these independences", *indented(each)]
+
+    def to_json(self) -> dict[str, Any]:
+        graphs = [saved.graph_record(graph.marked) | {"valid": True, "complete": True} for graph in self]
+        return {"format": saved.FORMAT, "count": len(self), "mags": graphs}
+
+
+def _graph(kind: str, source: Any, rules: Rules, keywords: dict[str, Any]) -> Graph:
+    subject = subject_of(source, **keywords)
+    with subject.timed():
+        return Graph(subject, graph_of(subject.analysis, kind, rules), rules is None)
+
+
+def pag(source: Any, *, rules: Rules = None, **keywords: Any) -> Graph:
+    """The partial ancestral graph: exactly the marks that all candidates share."""
+    return _graph("pag", source, rules, keywords)
+
+
+def poipg(source: Any, *, rules: Rules = None, **keywords: Any) -> Graph:
+    """The partially oriented inducing path graph of Spirtes (1991)."""
+    return _graph("poipg", source, rules, keywords)
+
+
+def ipg(source: Any, **keywords: Any) -> Graph:
+    """The inducing path graph of a model."""
+    return _graph("ipg", source, None, keywords)
+
+
+def pattern(source: Any, **keywords: Any) -> Graph:
+    """The Verma-Pearl pattern."""
+    return _graph("pattern", source, None, keywords)
+
+
+def mag(source: Any, *, all: bool = False, **keywords: Any) -> Any:
+    """The maximal ancestral graph of a model. With `all`, a sequence of every MAG that fits the source."""
+    if not all:
+        return _graph("mag", source, None, keywords)
+    subject = subject_of(source, **keywords)
+    with subject.timed():
+        found = sorted(all_mags(subject.analysis), key=lambda graph: graph.edges)
+    return Mags([Graph(subject, SharedMarks(graph)) for graph in found])

@@ -1,0 +1,119 @@
+"""From what a caller passes to an analysis that is ready to be asked."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from fci_asp import running
+from fci_asp.errors import InputError, Place
+from fci_asp.formats.objects import as_study
+from fci_asp.formats.registry import load
+from fci_asp.language.claims import Claim
+from fci_asp.language.reader import parse_claim
+from fci_asp.options import ANALYSIS_GROUPS, Options
+from fci_asp.reasoning.analysis import Analysis
+from fci_asp.study import Data, Saved, Study
+from fci_asp.views.words import assumptions
+
+Claims = str | Claim | Iterable[str | Claim]
+Files = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+
+_MAX_KNOWLEDGE_FILES = 100
+
+
+@dataclass(frozen=True)
+class Subject:
+    """An analysis, and the study that would reproduce it: all knowledge and options are written into that."""
+
+    study: Study
+    analysis: Analysis
+
+    @contextmanager
+    def timed(self) -> Iterator[None]:
+        with running.time_limit(self.analysis.options.time_limit):
+            yield
+
+    @property
+    def from_data(self) -> bool:
+        return isinstance(self.study.source, Data | Saved)
+
+    @property
+    def assumptions(self) -> list[str]:
+        return assumptions(self.analysis.selection, self.from_data)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        evidence = vars(self.analysis).get("evidence")  # only if it has been searched for
+        return (*self.study.notes, *(evidence.notes if evidence else ()))
+
+    def stored(self) -> Study:
+        """The study to save with a result. For data, the evidence stands in for the table."""
+        record = self.analysis.evidence.record() if self.from_data else None
+        return replace(self.study, source=self.study.source if record is None else Saved(record), expectations=())
+
+
+class Questionable:
+    """A result that can stand as the source of further questions, with no second search."""
+
+    subject: Subject
+
+
+def subject_of(
+    source: Any,
+    *,
+    know: Claims = (),
+    knowledge: Files = (),
+    names: Sequence[str] | None = None,
+    format: str | None = None,
+    **keywords: Any,
+) -> Subject:
+    """`know` gives claims and `knowledge` files of them. The other keywords are options, and win over `set` lines."""
+    claims, paths = parse_claims(know), [knowledge] if isinstance(knowledge, str | os.PathLike) else list(knowledge)
+    keywords = {name: value for name, value in keywords.items() if value is not None}
+    if isinstance(source, Questionable):
+        if not (claims or paths or keywords):
+            return source.subject
+        only_running = not Options().updated(keywords).given(*ANALYSIS_GROUPS)
+        source = source.subject.stored() if only_running else source.subject.study
+    study = as_study(source, names, format, keywords.get("encoding")).single()
+    study = _with_knowledge_files(study, [*study.knowledge_files, *map(Path, paths)], keywords.get("encoding"))
+    from_file = Options().updated(study.settings)
+    options = from_file.updated(keywords)
+    options = replace(options, context=tuple(dict.fromkeys(from_file.context + options.context)))
+    study = replace(study, knowledge=(*study.knowledge, *claims), settings=options.given(*ANALYSIS_GROUPS))
+    assert study.source is not None
+    try:
+        with running.time_limit(options.time_limit):
+            return Subject(study, Analysis(study.source, study.knowledge, options))
+    except InputError as error:
+        error.place = error.place or (None if study.name.startswith("<") else Place(study.name))
+        raise
+
+
+def parse_claims(claims: Claims) -> list[Claim]:
+    given = [claims] if isinstance(claims, str | Claim) else claims
+    return [claim if isinstance(claim, Claim) else parse_claim(str(claim)) for claim in given]
+
+
+def _with_knowledge_files(study: Study, paths: list[Path], encoding: str | None) -> Study:
+    seen: set[Path] = set()
+    for path in paths:
+        if path.resolve() in seen:
+            continue
+        seen.add(path.resolve())
+        if len(seen) > _MAX_KNOWLEDGE_FILES:
+            raise InputError(f"more than {_MAX_KNOWLEDGE_FILES} knowledge files, which is the limit", Place(str(path)))
+        extra = load(path, encoding=encoding)
+        if extra.source is not None or extra.graphs:
+            raise InputError("a knowledge file holds only `know` lines, and this one has a source", Place(str(path)))
+        paths += extra.knowledge_files
+        settings = {**extra.settings, **study.settings}
+        if context := (*study.settings.get("context", ()), *extra.settings.get("context", ())):
+            settings["context"] = context
+        study = replace(
+            study, knowledge=study.knowledge + extra.knowledge, notes=study.notes + extra.notes, settings=settings
+        )
+    return replace(study, knowledge_files=()) if paths else study

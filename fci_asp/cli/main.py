@@ -1,0 +1,72 @@
+"""The `fci-asp` command, and how it ends: with an exit status, and never with a traceback."""
+
+import os
+import signal
+import sys
+import threading
+from importlib import import_module
+from typing import NoReturn
+
+import click
+
+from fci_asp import __version__
+
+# The module of this package that holds each command. It is imported only when the command is used.
+_COMMANDS = {
+    **dict.fromkeys(("pag", "poipg", "ipg", "mag", "pattern", "facts"), "graphs"),
+    **dict.fromkeys(("ask", "causes", "why", "check", "adjust", "plan"), "questions"),
+    **dict.fromkeys(("implications", "simulate", "compare"), "data"),
+    "verify": "verify",
+    "convert": "convert",
+    "report": "report",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = getattr(import_module(f"fci_asp.cli.{_COMMANDS[cmd_name]}"), cmd_name)
+        return command
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(__version__, prog_name="fci-asp")
+def cli() -> None:
+    """What can be proved about what causes what, when not everything was measured.
+
+    \b
+    Example:
+      fci-asp ask examples/breathing.fci "Smoking causes Breathing"
+    """
+
+
+def main() -> NoReturn:
+    # Python would wait for clingo's grounder, or for a compiled loop, before it heeded Ctrl-C.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    status: object = 0
+    try:
+        cli(prog_name="fci-asp")
+    except SystemExit as done:
+        status = done.code
+    except MemoryError:
+        status = _fail("out of memory; analyse a part of the input")
+    except OSError as error:
+        status = _fail(f"{error.strerror or error}" + (f": {error.filename}" if error.filename else ""))
+    except Exception as error:
+        if os.environ.get("FCI_ASP_DEBUG"):
+            raise
+        status = _fail(f"internal fault, please report it ({error!r}); set FCI_ASP_DEBUG=1 for the traceback")
+    if any(thread.name == "fci-asp grounder" for thread in threading.enumerate()):
+        os._exit(status if isinstance(status, int) else 1)  # it is still at work, and would crash an orderly exit
+    sys.exit(status if isinstance(status, int) else 1)
+
+
+def _fail(message: str) -> int:
+    click.echo(f"error: {message}", err=True)
+    return 2

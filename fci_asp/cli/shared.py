@@ -1,0 +1,121 @@
+"""What the commands have in common: their options, and how a result is printed or saved."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+
+from fci_asp import files, running
+from fci_asp.api.results import Result, json_text
+from fci_asp.errors import Error, InputError
+from fci_asp.options import DESCRIBED, flag
+
+Handler = Callable[..., Result]
+
+ALL_GROUPS = ("source", "search", "table", "running")
+_REPEATABLE = ("latent", "context", "columns", "drop", "where", "numeric", "ordinal", "categorical")
+_SECONDS_BEFORE_PROGRESS = 0.5
+
+graph_option = click.option(
+    "--graph",
+    type=click.Choice(["pag", "poipg"], case_sensitive=False),
+    help="Use the paper's POIPG instead of the PAG.",
+)
+
+
+def command(groups: Sequence[str] = ALL_GROUPS) -> Callable[[Handler], click.Command]:
+    """Make a command of a function that returns a result. It gets the options of these groups as keywords, but only
+    those that the user gave. The group "source" brings --know, --knowledge and --from as well."""
+
+    def decorate(handler: Handler) -> click.Command:
+        made = click.command()(handler)
+        made.params += [*_analysis_options(groups), *_output_options()]
+        made.callback = lambda **given: _run(handler, given)
+        return made
+
+    return decorate
+
+
+def _analysis_options(groups: Sequence[str]) -> Iterator[click.Option]:
+    if "source" in groups:
+        yield click.Option(["--know"], multiple=True, metavar="CLAIM", help="Background knowledge; repeatable.")
+        yield click.Option(["--knowledge"], multiple=True, metavar="FILE", help="A file of such knowledge.")
+        yield click.Option(["--from", "format"], metavar="FORMAT", help="The source's format, if it is ambiguous.")
+    for name, described in DESCRIBED.items():
+        group, metavar, help = (described.metadata[key] for key in ("group", "metavar", "help"))
+        if group in groups and metavar:
+            yield click.Option([flag(name)], metavar=metavar, help=help, multiple=name in _REPEATABLE)
+        elif group in groups:
+            yield click.Option([flag(name)], is_flag=True, default=None, help=help)
+
+
+def _output_options() -> Iterator[click.Option]:
+    yield click.Option(["--json", "as_json"], is_flag=True, help="Print one JSON object.")
+    yield click.Option(["-o", "--output"], metavar="FILE", help="Write a file, in the format of its extension.")
+    yield click.Option(["--to"], metavar="FORMAT", help="The format to write.")
+
+
+def _run(handler: Handler, given: dict[str, Any]) -> None:
+    as_json, output, to = (given.pop(key) for key in ("as_json", "output", "to"))
+    keywords = {
+        name: ",".join(value) if name in _REPEATABLE else value
+        for name, value in given.items()
+        if value is not None and value != ()
+    }
+    try:
+        with files.guarding_inputs():
+            with _progress_bar():
+                result = handler(**keywords)
+            _deliver(result, as_json, output, to)
+    except Error as error:
+        if as_json and error.status != 2:
+            click.echo(json_text({"error": error.message} | error.details()), nl=False)
+        click.echo(f"{'error: ' * (error.status == 2)}{error}", err=True)
+        sys.exit(error.status)
+    sys.exit(result.exit_status)
+
+
+def _deliver(result: Result, as_json: bool, output: str | None, to: str | None) -> None:
+    if as_json and to and not output and to != "json":
+        raise InputError(f"--json and --to {to} both ask for standard output; add -o FILE")
+    losses: list[str] = []
+    printed: str | bytes = ""
+    if output:
+        losses = result.save(Path(output), to)
+    if as_json or not output:
+        printed, lost = result.export("json" if as_json else (to or "txt").lower())
+        losses += lost
+    for note in (*result.notes, *(f"this format leaves out {loss}" for loss in losses)):
+        click.echo(f"note: {note}", err=True)
+    click.echo(printed, nl=False)
+    if output:
+        click.echo(f"wrote {output}", err=True)
+
+
+@contextmanager
+def _progress_bar() -> Iterator[None]:
+    """On a terminal, a bar for each task that is still running after a moment. It is wiped at the end."""
+    started = time.monotonic()
+    bars: list[Any] = []
+
+    def show(task: str, done: int, total: int) -> None:
+        if time.monotonic() - started < _SECONDS_BEFORE_PROGRESS:
+            return
+        if not bars:
+            from rich.console import Console
+            from rich.progress import Progress
+
+            bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
+            bars.append(stack.enter_context(bar))
+            bar.console.show_cursor()  # Ctrl-C ends the process at once, and would leave it hidden
+            bar.add_task(task)
+        bars[0].update(bars[0].task_ids[0], description=task, completed=done, total=total)
+
+    with ExitStack() as stack:
+        if sys.stderr.isatty():
+            stack.enter_context(running.listening(show))
+        yield

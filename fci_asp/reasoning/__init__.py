@@ -1,0 +1,1 @@
+"""Facts in, typed results out. The logic itself is in the encodings."""

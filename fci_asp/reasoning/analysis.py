@@ -1,0 +1,145 @@
+"""One source with its knowledge and options, and what has been worked out about it so far."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from fci_asp import running
+from fci_asp.errors import InputError, InvalidGraphError, Place
+from fci_asp.graphs.marked import TAIL, MarkedGraph
+from fci_asp.graphs.members import member
+from fci_asp.graphs.model import Model
+from fci_asp.graphs.separation import minimal_separator
+from fci_asp.language.claims import Claim, Statement, bind
+from fci_asp.options import Options
+from fci_asp.reasoning import validity
+from fci_asp.reasoning.candidates import AnyClass, OneClass, Space
+from fci_asp.reasoning.claim_facts import Keyed, keyed
+from fci_asp.reasoning.closed_world import check_closed_world
+from fci_asp.reasoning.orientation import Orientation, choose_rules, orient
+from fci_asp.search.evidence import Evidence, Problem
+from fci_asp.search.listed import closed_evidence
+from fci_asp.search.methods import find_evidence, prepare
+from fci_asp.study import Independences, Source
+
+_SECONDS_TO_REPORT = 0.7  # for orienting what a search had found when its time ran out
+
+
+class Analysis:
+    """Everything is worked out when first needed, and kept."""
+
+    def __init__(self, source: Source, knowledge: Sequence[Claim] = (), options: Options | None = None) -> None:
+        self.options = options or Options()
+        self.source, self.variables = prepare(source, self.options)
+        self.model = self.source if isinstance(self.source, Model) else None
+        self.number = {name: vertex for vertex, name in enumerate(self.variables)}
+        context = [Claim("context", (self.options.context,), place=Place("context"))] if self.options.context else []
+        self.knowledge = tuple(map(self.bind, dict.fromkeys([*context, *knowledge])))
+        self.selection = self.options.selection or _shows_selection(self.source)
+        self.timed_out = False
+        self._orientations: dict[tuple[str, tuple[str, ...]], Orientation] = {}
+
+    def bind(self, claim: Claim) -> Statement:
+        unobserved = self.model.latent | self.model.selection if self.model else frozenset(self.options.latent)
+        return bind(claim, self.number, unobserved)
+
+    def vertices(self, *names: str) -> list[int]:
+        """The numbers of these observed variables, which must differ."""
+        for name in names:
+            if names.count(name) > 1:
+                raise InputError(f"'{name}' is named twice; give different variables")
+        return [self.bind(Claim("randomized", ((str(name),),))).groups[0][0] for name in names]
+
+    @property
+    def known(self) -> Keyed:
+        return keyed("know", self.knowledge)
+
+    @cached_property
+    def context(self) -> frozenset[int]:
+        return frozenset(v for s in self.knowledge if s.relation == "context" for v in s.groups[0])
+
+    @cached_property
+    def listed(self) -> tuple[Statement, ...]:
+        return tuple(map(self.bind, self.source.statements)) if isinstance(self.source, Independences) else ()
+
+    @property
+    def is_open(self) -> bool:
+        """Is the source a list of independences that may fit several classes? Then it has no `evidence`."""
+        return isinstance(self.source, Independences) and not self.source.closed
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        if self.is_open:
+            raise InputError(
+                "this needs one equivalence class, and a list of independences may fit several; "
+                "use `pag` or `ask`, or end the list with `otherwise dependent`"
+            )
+        if isinstance(self.source, Independences):
+            evidence: Evidence = closed_evidence(self.variables, self.listed)
+            evidence.model, evidence.exact = check_closed_world(evidence, self.listed, self.selection), True
+            return evidence
+        evidence = find_evidence(Problem(self.source, self.variables, self.knowledge, self.options))
+        self.timed_out = not evidence.complete and not running.remaining()
+        return evidence
+
+    @property
+    def complete(self) -> bool:
+        return self.is_open or self.evidence.complete
+
+    def rules(self, kind: str = "pag", wanted: str | Sequence[str] | None = None) -> tuple[str, ...]:
+        if kind != "pag" and self.selection:
+            raise InputError(f"the {kind.upper()} is not defined under selection bias; use `pag`")
+        return choose_rules(kind, wanted, self.selection)
+
+    def orientation(self, kind: str = "pag", wanted: str | Sequence[str] | None = None) -> Orientation:
+        """The graph that the rules give, without knowledge."""
+        key = kind, self.rules(kind, wanted)
+        if key not in self._orientations:
+            evidence = self.evidence
+            with running.grace(_SECONDS_TO_REPORT if self.timed_out else 0):
+                self._orientations[key] = orient(evidence, *key)
+        return self._orientations[key]
+
+    @cached_property
+    def flaws(self) -> tuple[str, ...]:
+        """Why no model has this evidence, if none has."""
+        if self.is_open or self.evidence.exact:
+            return ()
+        drawn = self.source if isinstance(self.source, MarkedGraph) else None
+        if drawn:
+            self.rules(drawn.kind)
+        with running.grace(_SECONDS_TO_REPORT if self.timed_out else 0):
+            return tuple(validity.flaws(self.orientation(), self.selection, drawn))
+
+    def require_valid(self) -> None:
+        if self.flaws:
+            more = f" (and {len(self.flaws) - 3} more)" if len(self.flaws) > 3 else ""
+            raise InvalidGraphError(
+                f"no causal model has this graph, so it supports no verdict: {'; '.join(self.flaws[:3])}{more}"
+            )
+
+    @cached_property
+    def member(self) -> Model:
+        """Some model with the source's independences."""
+        self.require_valid()
+        return self.evidence.model or member(self.orientation().graph)
+
+    @cached_property
+    def space(self) -> Space:
+        """The candidates, before knowledge."""
+        if self.is_open:
+            return AnyClass(self.variables, self.listed, self.selection)
+        return OneClass(self.orientation().graph, self.member, self.selection)
+
+    def separator(self, a: int, b: int) -> frozenset[int]:
+        """The set that the evidence has for this non-adjacent pair, or else a minimal one."""
+        found = self.evidence.separator(a, b)
+        if found is None:
+            found = minimal_separator(self.member.dag, *sorted((a, b), key=self.variables.__getitem__))
+        assert found is not None
+        return found
+
+
+def _shows_selection(source: Source) -> bool:
+    if isinstance(source, MarkedGraph):
+        return any(mark == TAIL and source.marks[b, a] != "head" for (a, b), mark in source.marks.items())
+    return isinstance(source, Model) and bool(source.selection)

@@ -1,0 +1,175 @@
+"""The candidates: every DAG that fits the evidence, as the answer sets of a program."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+
+from fci_asp.errors import LimitError
+from fci_asp.graphs.marked import CIRCLE, MarkedGraph
+from fci_asp.graphs.members import fresh_names
+from fci_asp.graphs.model import Dag, Model
+from fci_asp.graphs.projection import inseparable_pairs
+from fci_asp.graphs.separation import d_connected
+from fci_asp.language.claims import Statement
+from fci_asp.reasoning.claim_facts import Keyed, claim_facts, effects, keyed, needs_dag, parts
+from fci_asp.search.definitions import model_facts
+from fci_asp.solver import Atoms, Program, facts
+
+MAX_OPEN_TRIPLES = 10_000_000
+MAX_ANCESTRY = 20_000_000
+
+SHOW_MODEL = "#show arc/2. #show bidirected/2."
+
+
+@dataclass(frozen=True)
+class Request:
+    """What a program over the candidates is for."""
+
+    known: Keyed = field(default_factory=dict)
+    asked: Keyed = field(default_factory=dict)  # each gets an atom fails(KEY)
+    optional: bool = False  # the known statements hold only where assumed(KEY) is assumed
+    relaxed: bool = False  # and so does each piece of evidence: see Space.evidence_atoms
+    effects: Collection[int] = ()  # further variables whose ancestors are needed
+    dags: bool = False  # hidden causes matter even if no statement speaks of them
+    marks: bool = False  # head/2 and tail/2 are needed
+    encodings: Sequence[str] = ()
+    text: str = SHOW_MODEL
+    flags: Sequence[str] = ()
+
+
+class Space:
+    """A set of DAGs over some observed variables."""
+
+    variables: tuple[str, ...]
+    selection = False
+
+    @property
+    def vertices(self) -> Sequence[int]:
+        return range(len(self.variables))
+
+    def program(self, request: Request) -> Program:
+        statements = {**request.known, **request.asked}
+        encodings, text = self._guess(request, statements)
+        assumed = "".join(f"{{assumed({key})}}." if request.optional else f"assumed({key})." for key in request.known)
+        claims = claim_facts(statements, self.vertices, request.known)
+        return Program(
+            [*encodings, "claims/claims.lp", *request.encodings],
+            f"{text}{claims}{assumed}#show.{request.text}",
+            flags=request.flags,
+        )
+
+    def _guess(self, request: Request, statements: Keyed) -> tuple[list[str], str]:
+        raise NotImplementedError
+
+    def model(self, atoms: Atoms) -> Model:
+        """The candidate that an answer set with SHOW_MODEL stands for."""
+        pairs = sorted(atoms["arc"], key=repr), sorted(atoms["bidirected"], key=repr)
+        selected = dict.fromkeys(b for of_kind in pairs for _, b in of_kind if not isinstance(b, int))
+        name = dict(enumerate(self.variables)) | dict(zip(selected, fresh_names("S", self.variables), strict=False))
+        arcs, bidirected = (tuple((name[a], name[b]) for a, b in of_kind) for of_kind in pairs)
+        return Model(tuple(name.values()), arcs, bidirected, selection=frozenset(name[s] for s in selected))
+
+    def _shallow(self, request: Request, statements: Keyed, neighbours: Sequence[set[int]]) -> tuple[str, int]:
+        """The variables whose ancestors nothing asks about, and how many others there are."""
+        deep = effects(statements, self.vertices).union(request.effects)
+        for statement in statements.values():
+            for relation, first, second in parts(statement, self.vertices):
+                if relation.endswith(("directly_causes", "shares_hidden")):
+                    far = set(second)
+                    deep.update(v for a in first for b in neighbours[a] & far for v in (a, b))
+        return facts("shallow", (v for v in self.vertices if v not in deep)), len(deep)
+
+
+def _connections(dag: Dag, statements: Keyed) -> str:
+    """The d-separation facts that the statements need."""
+    found = []
+    for key, statement in statements.items():
+        if statement.relation == "independent":
+            for a in statement.groups[0]:
+                found += [(a, b, key) for b in d_connected(dag, a, statement.given).intersection(statement.groups[1])]
+    return facts("connected", found)
+
+
+class OneModel(Space):
+    """The user's own model, for what is true in it."""
+
+    def __init__(self, model: Model) -> None:
+        self.variables, self.own = model.observed, model
+
+    def _guess(self, request: Request, statements: Keyed) -> tuple[list[str], str]:
+        dag = self.own.dag
+        deep = effects(statements, self.vertices).union(request.effects)
+        text = model_facts(dag) + facts("shallow", (v for v in range(len(dag.names)) if v not in deep))
+        if any(statement.relation == "adjacent" for statement in statements.values()):
+            neighbours = inseparable_pairs(dag).neighbours
+            text += facts("adjacent", ((a, b) for a, others in enumerate(neighbours) for b in others))
+        return [], text + _connections(dag, statements)
+
+    def model(self, atoms: Atoms) -> Model:
+        return self.own
+
+    def holds(self, statements: Sequence[Statement]) -> list[bool]:
+        failing = self.program(Request(asked=keyed("ask", statements), text="#show fails(N) : fails(ask(N)).")).only()
+        return [(number,) not in failing["fails"] for number in range(len(statements))]
+
+
+class OneClass(Space):
+    """The DAGs of one equivalence class. `member` is any of them."""
+
+    def __init__(self, pag: MarkedGraph, member: Model, selection: bool) -> None:
+        self.variables, self.pag, self.member, self.selection = pag.variables, pag, member, selection
+
+    def _guess(self, request: Request, statements: Keyed) -> tuple[list[str], str]:
+        marks = self.pag.marks
+        shallow, deep = self._shallow(request, statements, self.pag.neighbours)
+        self._refuse_if_too_large(deep)
+        kind = "selection" if self.selection else "dags" if request.dags or needs_dag(statements) else "plain"
+        text = (
+            facts("observed", self.vertices)
+            + facts("edge", (pair for pair in marks if pair[0] < pair[1]))
+            + facts("shown", ((*end, mark) for end, mark in marks.items() if mark != CIRCLE))
+            + ("relaxed." if request.relaxed else "")
+        )
+        return [f"candidates/{kind}.lp"], text + shallow + _connections(self.member.dag, statements)
+
+    def _refuse_if_too_large(self, deep: int) -> None:
+        circles = [sum(self.pag.marks[a, b] == CIRCLE for a in others) for b, others in enumerate(self.pag.neighbours)]
+        if sum(count * count for count in circles) > 2 * MAX_OPEN_TRIPLES:
+            hub = self.variables[circles.index(max(circles))]
+            raise LimitError(
+                f"the circles, most of them at '{hub}', combine in more than {MAX_OPEN_TRIPLES:,} ways, which is the "
+                "limit; ask about a part of the model, or use --graph poipg"
+            )
+        if deep * len(self.variables) > MAX_ANCESTRY:
+            raise LimitError(
+                f"this needs the ancestors of {deep:,} among {len(self.variables):,} variables, and the product may be "
+                f"at most {MAX_ANCESTRY:,}; use smaller groups, or fewer claims at a time"
+            )
+
+
+class AnyClass(Space):
+    """The DAGs that satisfy the listed independences and dependences, over all the variables or the given few."""
+
+    def __init__(
+        self,
+        variables: tuple[str, ...],
+        listed: Sequence[Statement],
+        selection: bool,
+        only: Iterable[int] | None = None,
+    ) -> None:
+        self.variables, self.listed, self.selection = variables, keyed("listed", listed), selection
+        self._vertices = range(len(variables)) if only is None else sorted(only)
+
+    @property
+    def vertices(self) -> Sequence[int]:
+        return self._vertices
+
+    def _guess(self, request: Request, statements: Keyed) -> tuple[list[str], str]:
+        given = ((v, key) for key, statement in {**statements, **self.listed}.items() for v in statement.given)
+        text = facts("observed", self.vertices) + facts("member", given) + ("selection_bias." if self.selection else "")
+        for key, statement in self.listed.items():
+            # Each side is a group of its own, named after the statement.
+            text += f"claim({key},{'not_' * statement.negated}independent,left({key}),right({key}))."
+            for side, group in zip(("left", "right"), statement.groups, strict=True):
+                text += facts("in", ((v, f"{side}({key})") for v in group))
+            text += f"{{fact({key})}}. assumed({key}) :- fact({key})." if request.relaxed else f"assumed({key})."
+        return ["candidates/open_marks.lp" if request.marks else "candidates/open.lp"], text

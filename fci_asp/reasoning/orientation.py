@@ -1,0 +1,96 @@
+"""From evidence to a POIPG or PAG, by the orientation rules."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from fci_asp.errors import Error, InputError, unknown_name
+from fci_asp.graphs.marked import CIRCLE, HEAD, TAIL, Mark, MarkedGraph
+from fci_asp.graphs.model import Pair
+from fci_asp.search.drawn import graph_facts
+from fci_asp.search.evidence import Evidence
+from fci_asp.solver import Program, derive, facts
+
+SELECTION_RULES = ("r5", "r6", "r7")
+RULES = {
+    "poipg": ("r0", "r1", "acyclic", "discriminate", "underline", "propagate"),
+    "pag": tuple(f"r{number}" for number in range(11)),
+}
+_PAPER_NAMES = {"collider": "r0", "away": "r1"}
+
+# The rules ask about a discriminated vertex while they are being grounded. Only then do we know which ones matter.
+_ASK_DRIVER = "side(C,E,B,@side(C,E,B)) :- asks(C,E,B)."
+
+
+@dataclass(frozen=True)
+class Orientation:
+    """A graph, and the program that derives it. `facts` holds all that the driver told clingo."""
+
+    graph: MarkedGraph
+    clashes: tuple[Pair, ...]  # ends that got both a head and a tail, shown as circles; only noisy evidence has any
+    encodings: tuple[str, ...]
+    facts: str
+
+
+def choose_rules(kind: str, wanted: str | Iterable[str] | None, selection: bool) -> tuple[str, ...]:
+    """The rules named by text such as `R0-R4,R8` or `collider,away`; all that apply, if None."""
+    available = [rule for rule in RULES[kind] if selection or rule not in SELECTION_RULES]
+    if wanted is None:
+        return tuple(available)
+    chosen: set[str] = set()
+    for item in re.split(r"[,\s]+", wanted.strip(", ")) if isinstance(wanted, str) else wanted:
+        names = [_PAPER_NAMES.get(name, name) for name in item.lower().split("-", 1)]
+        for name in names:
+            if name not in RULES[kind]:
+                raise unknown_name(f"{kind.upper()} rule", name, [*RULES[kind], *_PAPER_NAMES])
+        span = RULES[kind][RULES[kind].index(names[0]) : RULES[kind].index(names[-1]) + 1]
+        if not span:
+            raise InputError(f"the range of rules '{item}' runs backwards")
+        if len(names) == 1 and names[0] not in available:
+            raise InputError(f"{item} applies only under selection bias; add --selection")
+        chosen.update(span)
+    if "r0" not in chosen:
+        raise InputError("every other rule builds on the colliders of R0; add R0 to --rules")
+    return tuple(rule for rule in available if rule in chosen)
+
+
+def rule_files(kind: str, rules: tuple[str, ...]) -> tuple[str, ...]:
+    return (f"{kind}.lp", *(["rules/zhang_selection.lp"] if set(rules) & set(SELECTION_RULES) else []))
+
+
+def ground_rules(evidence: Evidence, encodings: Sequence[str], text: str) -> tuple[Program, str]:
+    """The rules run on the evidence, and all the facts that they were given."""
+    told = [text, evidence.facts()]
+
+    def side(middle: int, a: int, b: int) -> str:
+        answer = {True: "inside", False: "outside", None: "ambiguous"}[evidence.inside(middle, a, b)]
+        told.append(f"side({middle},{a},{b},{answer}).\n")
+        return answer
+
+    driver = "" if evidence.answers_in_facts else _ASK_DRIVER
+    program = Program([*evidence.encodings, *encodings], "".join(told) + driver, functions={"side": side})
+    return program, "".join(told)
+
+
+def orient(evidence: Evidence, kind: str, rules: tuple[str, ...]) -> Orientation:
+    files = rule_files(kind, rules)
+    program, told = ground_rules(evidence, files, facts("rule", zip(rules)))
+    atoms = program.only()
+    names = evidence.variables
+    for a, b in atoms["violates_theorem_1"]:
+        raise Error(f"inducing paths and d-separation disagree on '{names[a]}' and '{names[b]}'; please report this")
+
+    marks: dict[Pair, Mark] = {(a, b): CIRCLE for a, others in enumerate(evidence.neighbours) for b in others}
+    marks.update(dict.fromkeys(atoms["head"], HEAD))
+    clashes = tuple(sorted(end for end in atoms["tail"] if marks[end] == HEAD))
+    marks.update(dict.fromkeys(atoms["tail"], TAIL))
+    marks.update(dict.fromkeys(clashes, CIRCLE))
+    underlines = sorted(
+        (min(names[a], names[b]), names[middle], max(names[a], names[b])) for a, middle, b in atoms["noncollider"]
+    )
+    return Orientation(MarkedGraph(kind, names, marks, tuple(underlines)), clashes, (*evidence.encodings, *files), told)
+
+
+def visible_edges(graph: MarkedGraph) -> set[Pair]:
+    """The edges A --> B whose two ends share no hidden cause, in any model that has these marks."""
+    return set(derive(["definitions/visibility.lp"], graph_facts(graph) + "#show visible/2.")["visible"])

@@ -1,0 +1,70 @@
+"""The marks that all candidates share, once knowledge or a list of independences has its say."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from fci_asp.errors import LimitError
+from fci_asp.graphs.marked import CIRCLE, HEAD, TAIL, Mark, MarkedGraph
+from fci_asp.graphs.model import Pair
+from fci_asp.reasoning.analysis import Analysis
+from fci_asp.reasoning.candidates import Request
+from fci_asp.reasoning.explanations import consistent
+from fci_asp.reasoning.orientation import orient
+from fci_asp.search.known import KnownEvidence
+from fci_asp.solver import Atoms
+
+MAX_LISTED_MAGS = 10_000
+
+_SHOW_MARKS = "#show head/2. #show tail/2."
+
+
+@dataclass(frozen=True)
+class SharedMarks:
+    graph: MarkedGraph
+    possible: MarkedGraph | None = None  # pairs that only some candidates join, with the marks that those share
+    several_classes: bool = False
+
+
+def shared_marks(analysis: Analysis) -> SharedMarks:
+    """An end keeps its circle iff some candidate has a head there and another a tail."""
+    show = _SHOW_MARKS + (" #show apart(A,B) : pair(A,B), not joined(A,B)." if analysis.is_open else "")
+    possible = consistent(analysis, Request(marks=True, text=show)).consequences("brave")
+    assert possible is not None
+    heads, tails = set(possible["head"]), set(possible["tail"])
+    marks: dict[Pair, Mark] = {
+        end: TAIL if end not in heads else CIRCLE if end in tails else HEAD for end in heads | tails
+    }
+    apart = {end for a, b in possible["apart"] for end in ((a, b), (b, a))}
+    graph = MarkedGraph("pag", analysis.variables, {end: mark for end, mark in marks.items() if end not in apart})
+    if not analysis.is_open:
+        return SharedMarks(graph)
+    doubtful = MarkedGraph("pag", analysis.variables, {end: mark for end, mark in marks.items() if end in apart})
+    return SharedMarks(graph, doubtful, bool(doubtful.marks) or _several_classes(analysis))
+
+
+def _several_classes(analysis: Analysis) -> bool:
+    """All candidates have one skeleton. They are in one class iff each has the marks of the first one's PAG, and no
+    unshielded or discriminated collider that it lacks."""
+    first = consistent(analysis, Request()).first()
+    assert first is not None
+    pag = orient(KnownEvidence(analysis.space.model(first)), "pag", analysis.rules()).graph
+    shown = "".join(f"shown({a},{b},{mark})." for (a, b), mark in pag.marks.items() if mark != CIRCLE)
+    request = Request(analysis.known, marks=True, encodings=["candidates/other_class.lp"], text=shown)
+    return analysis.space.program(request).satisfiable()
+
+
+def all_mags(analysis: Analysis) -> Iterator[MarkedGraph]:
+    """Each MAG that some candidate has."""
+    program = consistent(analysis, Request(marks=True, text=_SHOW_MARKS, flags=["--project=show"]))
+    for count, atoms in enumerate(program.answer_sets(), 1):
+        if count > MAX_LISTED_MAGS:
+            raise LimitError(
+                f"the class has more than {MAX_LISTED_MAGS:,} MAGs, the limit; `pag` shows what they share"
+            )
+        yield _mag(analysis, atoms)
+
+
+def _mag(analysis: Analysis, atoms: Atoms) -> MarkedGraph:
+    return MarkedGraph(
+        "mag", analysis.variables, dict.fromkeys(atoms["head"], HEAD) | dict.fromkeys(atoms["tail"], TAIL)
+    )

@@ -1,0 +1,102 @@
+"""A graph in words, for someone who has never seen a circle mark."""
+
+from collections.abc import Mapping, Sequence
+
+from fci_asp.graphs.marked import LINKS, Edge
+from fci_asp.language.names import spell
+from fci_asp.reasoning.verdicts import CauseTable
+from fci_asp.views.words import columns, counted, indented, listed
+
+TITLES = {
+    "pag": "Partial ancestral graph (PAG)",
+    "poipg": "Partially oriented inducing path graph (POIPG)",
+    "mag": "Maximal ancestral graph (MAG)",
+    "ipg": "Inducing path graph (IPG)",
+    "pattern": "Verma-Pearl pattern",
+}
+
+_CLASS = {
+    "-->": "{a} causes {b}",
+    "<->": "neither causes the other",
+    "o->": "{b} does not cause {a}",
+    "o-o": "direction open",
+}
+_UNDER_SELECTION = _CLASS | {
+    "-->": "{a} causes {b} or the selection; {b} does not cause {a}",
+    "---": "both cause the selection",
+    "--o": "{a} causes {b} or the selection",
+}
+_MEANINGS = {
+    "ipg": {"-->": "{a} causes {b}", "<->": "an inducing path points into both"},
+    "pattern": {"-->": "an arrowhead at {b} only", "<->": "an arrowhead at each end", "---": "no arrowhead"},
+}
+
+_LEGEND = {
+    "-->": "A causes B, perhaps through other variables.",
+    "<->": "Neither causes the other; hidden causes tie them together.",
+    "o->": "B does not cause A. A may cause B, a hidden cause may tie them, or both.",
+    "o-o": "Either may cause the other, or a hidden cause may tie them. A circle is an end that is left open.",
+}
+_SELECTION_LEGEND = _LEGEND | {
+    "-->": "A causes B or the selection of the sample. B causes neither A nor the selection.",
+    "<->": "Neither causes the other or the selection; hidden variables tie them together.",
+    "---": "Both cause the selection of the sample.",
+    "--o": "A causes B or the selection of the sample. B's end is left open.",
+}
+_LEGENDS = {
+    "ipg": {
+        "-->": "Every inducing path is out of A and into B, so A causes B.",
+        "<->": "Some inducing path is into both. One of the two may still cause the other.",
+    },
+    "pattern": {
+        "-->": "An arrowhead at B only. Unlike a POIPG, a pattern does not say whether A causes B.",
+        "<->": "An arrowhead at each end.",
+        "---": "No arrowhead was found.",
+    },
+}
+
+
+def meaning(kind: str, edge: Edge, selection: bool, visible: bool = False) -> str:
+    """One plain sentence for an edge."""
+    sentence = _MEANINGS.get(kind, _UNDER_SELECTION if selection else _CLASS)[edge[1]]
+    return sentence.format(a=edge[0], b=edge[2]) + (", with no hidden common cause (visible)" if visible else "")
+
+
+def legend(kind: str, edges: Sequence[Edge], selection: bool) -> list[tuple[str, str]]:
+    """Each link that occurs, with what it says of A and B."""
+    texts, present = _LEGENDS.get(kind, _SELECTION_LEGEND if selection else _LEGEND), {edge[1] for edge in edges}
+    return [(link, texts[link]) for link in LINKS.values() if link in present]
+
+
+def legend_lines(kind: str, edges: Sequence[Edge], selection: bool) -> list[str]:
+    rows = [(f"A {link} B", text) for link, text in legend(kind, edges, selection)]
+    return [
+        "How to read it",
+        *indented(columns([*rows, ("no edge", "Some set of observed variables separates the two.")])),
+    ]
+
+
+def remark(details: Mapping[str, object]) -> str:
+    """An edge's figures from data."""
+    parts = [f"{key} {value:.2f}" if isinstance(value, float) else f"{key} {value}" for key, value in details.items()]
+    return f" [{', '.join(parts)}]" if parts else ""
+
+
+def cause_lines(variables: Sequence[str], table: CauseTable, full: bool) -> list[str]:
+    """For each variable, what it surely causes. If `full`, also what it may cause."""
+    found: dict[str, list[list[str]]] = {verdict: [[] for _ in variables] for verdict in ("yes", "unknown")}
+    for (a, b), verdict in sorted(table.verdicts.items()):
+        if verdict in found:
+            found[verdict][a].append(spell(variables[b]))
+    pairs = len(variables) * (len(variables) - 1)
+    if table.rest == "undecided":
+        return [f"All {counted(pairs, 'ordered pair')} are undecided: a limit cut the search short."]
+    yes, unknown = (sum(map(len, found[verdict])) for verdict in ("yes", "unknown"))
+    lines = []
+    for a, name in enumerate(variables):
+        parts = [f"causes {listed(found['yes'][a])}"] if found["yes"][a] else []
+        parts += [f"may cause {listed(found['unknown'][a])}"] if full and found["unknown"][a] else []
+        if parts or full:
+            lines.append(f"{spell(name)} {'; '.join(parts) or 'causes none of the others'}")
+    total = f"Does A cause B? Of {counted(pairs, 'ordered pair')}: {yes:,} yes, {pairs - yes - unknown:,} no, "
+    return [*lines, f"{total}{unknown:,} unknown."]

@@ -1,0 +1,1 @@
+"""Tables, independence tests, scores and simulation."""

@@ -1,0 +1,29 @@
+"""`verify`."""
+
+from typing import Any
+
+import click
+
+import fci_asp
+from fci_asp.cli.shared import command
+
+
+@command(("running",))
+@click.argument("names", nargs=-1, metavar="[NAME... | FILE.fci]")
+@click.option("--up-to", metavar="N", help="The most variables to try; each statement has a default.")
+@click.option(
+    "--graph", metavar="mag|ipg", help="The true graph that a file's rules must be sound for; mag by default."
+)
+@click.option("--with-knowledge", is_flag=True, default=None, help="Premises match the true graph's own marks.")
+@click.option("--on", metavar="FILE", help="Check theorem-1 on this one model, pair by pair.")
+@click.option("--export", metavar="DIR", help="Write a model of each equivalence class, with its PAG.")
+@click.option("--list", is_flag=True, default=None, help="List the statements, and check none.")
+def verify(names: tuple[str, ...] = (), **options: Any) -> Any:
+    """Check the paper, the built-in rules or your own rules on every small graph.
+
+    \b
+    Examples:
+      fci-asp verify theorem-1 lemma-4-as-printed
+      fci-asp verify examples/zhang-rules.fci --graph ipg
+    """
+    return fci_asp.verify(*names, **options)

@@ -1,0 +1,152 @@
+"""Map a function over items: in this process, on this machine's cores, or on a Dask cluster."""
+
+import math
+import os
+import signal
+import sys
+import threading
+import time
+import warnings
+from collections.abc import Callable, Generator, Iterable, Sequence
+from contextlib import closing
+from functools import partial
+from typing import Any, TypeVar
+
+from fci_asp import running
+from fci_asp.errors import Error, InputError, TimeLimitError
+
+Item = TypeVar("Item")
+Value = TypeVar("Value")
+
+_POLL_SECONDS = 0.1
+_SECONDS_TO_CONNECT = 10
+# The process that tidies up after the workers would report, after Ctrl-C, that it had done so.
+_QUIET_TRACKER = "ignore:resource_tracker:UserWarning"
+
+# joblib has one pool, and giving up on a map kills it. So it serves one map at a time; any other runs in its caller.
+_pool = threading.Lock()
+
+
+def parallel_map(
+    function: Callable[[Item], Value],
+    items: Iterable[Item],
+    task: str,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+) -> Generator[Value, None, None]:
+    """Yield `function(item)` for each item, in order, and report progress under the name `task`.
+
+    `jobs` is the number of processes: all cores if None, and never more. `scheduler` is the address of a Dask
+    scheduler to use instead. The time limit binds inside `function` too; once it has passed, the iteration raises
+    TimeLimitError, and what it yielded before stands. Closing the iterator cancels the rest.
+    """
+    todo = list(items)
+    running.progress(task, 0, len(todo))
+    with closing(_on_cluster(function, todo, scheduler) if scheduler else _on_cores(function, todo, jobs)) as values:
+        for done, value in enumerate(values, 1):
+            running.progress(task, done, len(todo))
+            yield value
+
+
+def _on_cores(
+    function: Callable[[Item], Value], items: Sequence[Item], jobs: int | None
+) -> Generator[Value, None, None]:
+    if jobs != 1 and len(items) > 1:
+        from joblib import cpu_count
+
+        workers = min(jobs or cpu_count(), cpu_count(), len(items))
+        if workers > 1 and _pool.acquire(blocking=False):
+            try:
+                yield from _on_pool(function, items, workers)
+            finally:
+                _pool.release()
+            return
+    for item in items:
+        running.check_time()
+        yield function(item)
+
+
+def _on_pool(function: Callable[[Item], Value], items: Sequence[Item], workers: int) -> Generator[Value, None, None]:
+    from multiprocessing import TimeoutError as Late
+
+    from joblib import Parallel, delayed
+    from joblib.externals.loky.process_executor import TerminatedWorkerError
+
+    running.check_time()
+    if _QUIET_TRACKER not in sys.warnoptions:
+        sys.warnoptions.append(_QUIET_TRACKER)
+    # Items are handed out one by one, so that a slow one does not hold others back.
+    pool = Parallel(
+        workers,
+        "loky",
+        return_as="generator",
+        batch_size=1,
+        max_nbytes=None,
+        initializer=_serve,
+        initargs=(os.getpid(),),
+    )
+    deadline = time.time() + running.remaining()
+    values = pool(delayed(_until)(deadline, function, item) for item in items)
+    try:
+        for _ in items:
+            pool.timeout = None if deadline == math.inf else running.remaining() + _POLL_SECONDS
+            yield next(values)
+        next(values, None)  # lets joblib see the end, so that it keeps the workers for the next map
+    except Late:
+        raise TimeLimitError from None
+    except TerminatedWorkerError:
+        raise Error("a worker process was killed, perhaps for lack of memory; try --jobs 1") from None
+    finally:
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # that the rest was cancelled
+            values.close()
+
+
+def _until(deadline: float, function: Callable[[Item], Value], item: Item) -> Value:
+    with running.time_limit(deadline - time.time()):
+        running.check_time()
+        return function(item)
+
+
+def _serve(parent: int) -> None:
+    """Make this worker end silently on Ctrl-C, and when its parent has gone, however that came about."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(_POLL_SECONDS)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def _on_cluster(function: Callable[[Item], Value], items: Sequence[Item], address: str) -> Generator[Value, None, None]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError("--scheduler needs Dask; install it with `pip install 'fci-asp[dask]'`") from None
+
+    def patience() -> float:
+        return max(_POLL_SECONDS, min(_SECONDS_TO_CONNECT, running.remaining()))
+
+    try:
+        client = Client(address, timeout=patience(), set_as_default=False)
+    except (OSError, ValueError):
+        running.check_time()
+        raise InputError(f"no Dask scheduler answers at '{address}'; give an address like tcp://HOST:8786") from None
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=patience())
+        except TimeoutError:
+            running.check_time()
+            raise InputError(
+                f"the Dask scheduler at '{address}' has no workers; start some with `dask worker`"
+            ) from None
+        limited = partial(_until, time.time() + running.remaining(), function)
+        yield from map(_awaited, [client.submit(limited, item, pure=False) for item in items])
+
+
+def _awaited(future: Any) -> Any:
+    while not future.done():
+        running.check_time()
+        time.sleep(_POLL_SECONDS / 10)
+    return future.result()

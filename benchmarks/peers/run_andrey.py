@@ -18,5 +18,5 @@ def prepare(algorithm, case, alpha):
     return lambda: search(case["data"], **options), report
 
 
-andrey.fci, andrey.gfci  # resolve lazy imports outside the timed call
+_ = andrey.fci, andrey.gfci  # resolve lazy imports outside the timed call
 common.main(prepare, ["fci", "fci-majority", "gfci"])

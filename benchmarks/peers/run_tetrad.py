@@ -40,7 +40,7 @@ def empty_graph(case):
 def data_set(case):
     if case["discrete"]:
         columns = np.array([np.unique(c, return_inverse=True)[1] for c in case["data"].T], dtype=np.int32)
-        variables = [T.data.DiscreteVariable(v, int(c.max()) + 1) for v, c in zip(case["names"], columns)]
+        variables = [T.data.DiscreteVariable(v, int(c.max()) + 1) for v, c in zip(case["names"], columns, strict=False)]
         box = T.data.VerticalIntDataBox(jpype.JArray.of(columns))
     else:
         variables = [T.data.ContinuousVariable(v) for v in case["names"]]

@@ -1,4 +1,4 @@
-"""One model from the class that a graph stands for. It serves as a witness and to test d-separation, never for marks."""
+"""One model from the class that a graph stands for. It serves to test d-separation, never for marks."""
 
 import heapq
 from collections.abc import Iterable, Iterator, Sequence
@@ -44,7 +44,7 @@ def fresh_names(stem: str, taken: Iterable[str]) -> Iterator[str]:
 
 
 def _elimination_order(graph: MarkedGraph) -> dict[int, int]:
-    """Maximum cardinality search over the o-o edges: in a chordal graph, each vertex's earlier neighbours are a clique."""
+    """Maximum cardinality search over the o-o edges: each vertex's earlier neighbours form a clique."""
     marks, names = graph.marks, graph.variables
     position: dict[int, int] = {}
     weight = [0] * len(names)

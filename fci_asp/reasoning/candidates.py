@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from fci_asp.errors import LimitError
-from fci_asp.graphs.marked import CIRCLE, MarkedGraph
+from fci_asp.graphs.marked import CIRCLE, HEAD, MarkedGraph
 from fci_asp.graphs.members import fresh_names
-from fci_asp.graphs.model import Dag, Model
+from fci_asp.graphs.model import Dag, Model, closure
 from fci_asp.graphs.projection import inseparable_pairs
 from fci_asp.graphs.separation import d_connected
 from fci_asp.language.claims import Statement
@@ -60,6 +60,10 @@ class Space:
     def _guess(self, request: Request, statements: Keyed) -> tuple[list[str], str]:
         raise NotImplementedError
 
+    def possible_ancestors(self, vertices: Collection[int]) -> set[int]:
+        """Observed variables, among them every ancestor that the vertices or the selection have in any candidate."""
+        return set(self.vertices)
+
     def model(self, atoms: Atoms) -> Model:
         """The candidate that an answer set with SHOW_MODEL stands for."""
         pairs = sorted(atoms["arc"], key=repr), sorted(atoms["bidirected"], key=repr)
@@ -107,6 +111,9 @@ class OneModel(Space):
     def model(self, atoms: Atoms) -> Model:
         return self.own
 
+    def possible_ancestors(self, vertices: Collection[int]) -> set[int]:
+        return self.own.dag.ancestors([*vertices, *self.own.dag.selection]).intersection(self.vertices)
+
     def holds(self, statements: Sequence[Statement]) -> list[bool]:
         failing = self.program(Request(asked=keyed("ask", statements), text="#show fails(N) : fails(ask(N)).")).only()
         return [(number,) not in failing["fails"] for number in range(len(statements))]
@@ -130,6 +137,10 @@ class OneClass(Space):
             + ("relaxed." if request.relaxed else "")
         )
         return [f"candidates/{kind}.lp"], text + shallow + _connections(self.member.dag, statements)
+
+    def possible_ancestors(self, vertices: Collection[int]) -> set[int]:
+        behind = [[u for u in others if self.pag.marks[v, u] != HEAD] for v, others in enumerate(self.pag.neighbours)]
+        return set(self.vertices) if self.selection else closure(vertices, behind)
 
     def _refuse_if_too_large(self, deep: int) -> None:
         circles = [sum(self.pag.marks[a, b] == CIRCLE for a in others) for b, others in enumerate(self.pag.neighbours)]

@@ -54,6 +54,7 @@ def step_record(analysis: Analysis, step: Step) -> dict[str, Any]:
             named(("tail" if atom[0] == "final_tail" else atom[0], *atom[1:])) for atom in step.via if atom[0] in shown
         ],
         "path": [analysis.variables[v] for v in step_path(step)],
+        "given": [analysis.variables[v] for v in sorted(step.letters.get("S", ()))],
         "statements": [str(statement) for statement in step.statements],
     }
 

@@ -1,0 +1,95 @@
+"""`plan`."""
+
+from contextlib import suppress
+from typing import Any
+
+from fci_asp.api.results import Result
+from fci_asp.api.subject import Subject, parse_claims, subject_of
+from fci_asp.errors import InputError, TimeLimitError
+from fci_asp.language.claims import Statement
+from fci_asp.language.names import spell
+from fci_asp.language.writer import study_text
+from fci_asp.reasoning.plans import MAX_ADDED, MAX_MEASURED, Plan, plans
+from fci_asp.reasoning.verdicts import decide
+from fci_asp.study import Study
+from fci_asp.views.words import indented, listed
+
+
+class Plans(Result):
+    """`plans` has a dict for each minimal action: its `action`, `variables`, `verdict`, and the `spec` afterwards."""
+
+    def __init__(self, subject: Subject, statement: Statement) -> None:
+        analysis = subject.analysis
+        if analysis.model is None:
+            raise InputError("`plan` needs a model, to know what each action would show")
+        if statement.relation != "causes":
+            raise InputError("`plan` takes a claim such as `A causes B` or `A does not cause B`", statement.claim.place)
+        [finding] = decide(analysis, [statement], reasons=False)
+        if finding.verdict == "undecided":
+            raise TimeLimitError
+        self.subject, self._statement = subject, statement
+        self.claim, self.verdict_now, self.in_model = str(statement), finding.verdict, finding.in_model
+        self._wanted = "yes" if self.in_model else "no"
+        self._plans: list[Plan] = []
+        self.complete = self.verdict_now == self._wanted
+        with suppress(TimeLimitError):
+            if not self.complete:
+                for plan in plans(analysis, analysis.model, statement, self._wanted):
+                    self._plans.append(plan)
+            self.complete = True
+
+    @property
+    def plans(self) -> list[dict[str, Any]]:
+        settings = {"selection": True} if self.subject.analysis.selection else {}
+        return [
+            {
+                "action": plan.action,
+                "variables": list(plan.variables),
+                "verdict": self._wanted,
+                "spec": study_text(Study(plan.model, plan.knowledge, settings=settings)),
+            }
+            for plan in self._plans
+        ]
+
+    @property
+    def exit_status(self) -> int:
+        return 0 if self.complete else 3
+
+    def lines(self) -> list[str]:
+        lines = [f"{self.claim}: {str(self.in_model).lower()} in your model, and {self.verdict_now} from data."]
+        if self.verdict_now == self._wanted:
+            return [*lines, "Data can settle it already, so no action is needed."]
+        if self._plans:
+            lines += [
+                f"After any one of these, data would say {self._wanted}:",
+                *indented(map(self._line, self._plans)),
+            ]
+        elif self.complete:
+            lines.append(
+                f"No action would settle it: not measuring up to {MAX_MEASURED} hidden variables, "
+                f"adding up to {MAX_ADDED} causes, or randomizing one variable."
+            )
+        return lines if self.complete else [*lines, "The time limit cut the search short, so there may be more."]
+
+    def _line(self, plan: Plan) -> str:
+        names = [spell(name) for name in plan.variables]
+        if plan.action == "measure":
+            return f"Measure {listed(names)}."
+        if plan.action == "add-cause" and len(names) > len(set(names)):
+            return f"Measure two more causes of {names[0]}, each of which affects nothing else directly."
+        if plan.action == "add-cause":
+            return f"Measure {listed(f'a new cause of {name}' for name in names)}, affecting nothing else directly."
+        causes = [self.subject.analysis.variables[v] for v in self._statement.groups[0]]
+        cuts = self.in_model == self._statement.negated and plan.variables[0] not in causes
+        return f"Randomize {names[0]}." + " This cuts its causes, so the verdict is about the experiment only." * cuts
+
+    def to_json(self) -> dict[str, Any]:
+        keys = ("claim", "in_model", "verdict_now", "plans", "complete")
+        return {key: getattr(self, key) for key in keys}
+
+
+def plan(source: Any, claim: str, **keywords: Any) -> Plans:
+    """Each minimal action after which data would give the verdict that is true in the model."""
+    subject = subject_of(source, **keywords)
+    with subject.timed():
+        return Plans(subject, subject.analysis.bind(parse_claims(claim)[0]))

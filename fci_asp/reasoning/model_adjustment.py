@@ -1,0 +1,136 @@
+"""Adjustment in the user's own model: why a set fails, and the ways out where no set works."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from itertools import islice, takewhile
+
+from fci_asp import running
+from fci_asp.graphs.model import Model
+from fci_asp.graphs.projection import project
+from fci_asp.graphs.separation import Step, d_separated, directed_path, minimal_separator, open_path
+from fci_asp.reasoning.adjustment import Adjuster, Effect, Sets, smallest_sets
+from fci_asp.reasoning.candidates import OneModel
+
+
+@dataclass(frozen=True)
+class Flaw:
+    """Why a set fails in `model`: a path from the exposure that stays open, or that leads to a forbidden member."""
+
+    model: Model
+    path: list[Step]
+    forbidden: bool
+
+
+@dataclass(frozen=True)
+class ModelAdjustment:
+    sets: Sets
+    flaw: Flaw | None = None  # of the best attempt, if no set works
+    selection_bias: bool = False  # selection alone stands in the way of the sets `without_selection`
+    without_selection: Sets | None = None  # for a model with selection variables
+    instruments: tuple[tuple[int, tuple[int, ...]], ...] = ()  # each with the set to condition on
+    measure: tuple[tuple[int, ...], ...] = ()  # the smallest groups of hidden variables that would give a set
+
+
+def for_effect(model: Model, effect: Effect) -> Model:
+    """A direct effect passes through hidden variables too, so for it they are projected out."""
+    if not effect.direct or not model.latent:
+        return model
+    graph, names = project(model.dag), model.dag.names
+    arcs = tuple((names[p], names[v]) for v, parents in enumerate(graph.parents) for p in sorted(parents))
+    pairs = tuple((names[v], names[w]) for v, spouses in enumerate(graph.spouses) for w in sorted(spouses) if v < w)
+    return Model(names[: len(graph.parents)], arcs, pairs, selection=model.selection)
+
+
+def adjust_in_model(original: Model, effect: Effect, most: int) -> ModelAdjustment:
+    model = for_effect(original, effect)
+    dag = model.dag
+    if directed_path(dag, effect.exposure, effect.outcome, through=() if effect.direct else None) is None:
+        return ModelAdjustment(Sets("no-effect"))
+    sets = Adjuster(OneModel(model), {}, effect).minimal_sets(most)
+    result = ModelAdjustment(sets)
+    if model.selection:
+        unselected = replace(model, latent=model.latent | model.selection, selection=frozenset())
+        plain = Adjuster(OneModel(unselected), {}, effect).minimal_sets(most)
+        flaws = [found for members in plain.sets if (found := flaw(model, effect, members))]
+        result = ModelAdjustment(sets, next(iter(flaws), None), bool(flaws), plain)
+    if sets.status == "adjust":
+        return result
+    return replace(
+        result,
+        flaw=result.flaw or flaw(model, effect, best_attempt(model, effect)),
+        instruments=tuple(_instruments(model, effect)),
+        measure=_to_measure(original, effect, most),
+    )
+
+
+def best_attempt(model: Model, effect: Effect) -> list[int]:
+    """If any set is valid in the model, this one is: the observed ancestors that are not forbidden."""
+    dag = model.dag
+    allowed = dag.ancestors([effect.exposure, effect.outcome, *dag.selection]) - _forbidden(model, effect)
+    return [v for v in dag.observed if v in allowed and v != effect.exposure]
+
+
+def _first_steps(model: Model, effect: Effect) -> list[int]:
+    dag = model.dag
+    if effect.direct:
+        return [effect.outcome]
+    return sorted(dag.ancestors([effect.outcome]).intersection(dag.children[effect.exposure]))
+
+
+def _forbidden(model: Model, effect: Effect) -> set[int]:
+    return model.dag.descendants(_first_steps(model, effect)) | {effect.outcome}
+
+
+def _cut(model: Model, effect: Effect) -> Model:
+    """The model without the first edge of each causal path."""
+    names = model.dag.names
+    first = {(names[effect.exposure], names[v]) for v in _first_steps(model, effect)}
+    return replace(model, arcs=tuple(arc for arc in model.arcs if arc not in first))
+
+
+def flaw(model: Model, effect: Effect, adjusted: Collection[int]) -> Flaw | None:
+    """The path behind clingo's finding that a set fails."""
+    dag = model.dag
+    for first in _first_steps(model, effect):
+        for member in sorted(dag.descendants([first]).intersection([*adjusted, *dag.selection])):
+            return Flaw(model, [("->", first), *(directed_path(dag, first, member) or ())], True)
+    path = open_path(_cut(model, effect).dag, effect.exposure, effect.outcome, adjusted)
+    return None if path is None else Flaw(model, path, False)
+
+
+def _instruments(model: Model, effect: Effect) -> Iterator[tuple[int, tuple[int, ...]]]:
+    """Conditional instruments: given the separator nearest to the outcome, tied to it only through the effect (van der
+    Zander, Textor and Liśkiewicz 2015)."""
+    dag, forbidden = model.dag, _forbidden(model, effect)
+    if forbidden.intersection(dag.selection):
+        return
+    barred = {dag.names[v] for v in dag.observed if v in forbidden or v == effect.exposure}
+    outcome, exposure = dag.names[effect.outcome], dag.names[effect.exposure]
+    cut = _cut(model, effect).hiding(barred - {outcome}).dag
+    for z in cut.observed:
+        running.check_time()
+        given = None if cut.names[z] == outcome else minimal_separator(cut, cut.number[outcome], z)
+        if given is not None and not d_separated(cut, z, cut.number[exposure], given):
+            yield dag.number[cut.names[z]], tuple(sorted(dag.number[cut.names[v]] for v in given))
+
+
+def _to_measure(model: Model, effect: Effect, most: int) -> tuple[tuple[int, ...], ...]:
+    dag = model.dag
+    if effect.direct:  # measuring a variable on the direct path would change the effect in question
+        below = dag.descendants([effect.exposure])
+        model = replace(model, latent=model.latent & {dag.names[v] for v in below})
+        shown = for_effect(model, effect)
+        x, y = (shown.dag.number[dag.names[v]] for v in (effect.exposure, effect.outcome))
+        effect = Effect(x, y, direct=True)
+    else:
+        shown = model
+    own = shown.dag
+    pool = own.ancestors([effect.exposure, effect.outcome, *own.selection]) - {effect.exposure, effect.outcome}
+    pool -= set(own.selection)
+    hidden = {v for v in pool if dag.number[own.names[v]] in dag.latent}
+    groups = smallest_sets([shown], effect, pool, costly=hidden) if hidden else iter(())
+    first = next(groups, None)
+    if first is None:
+        return ()
+    same_size = [first, *islice(takewhile(lambda group: len(group) == len(first), groups), most - 1)]
+    return tuple(sorted(tuple(sorted(dag.number[own.names[v]] for v in group)) for group in same_size))

@@ -102,15 +102,19 @@ def bind(claim: Claim, number: Mapping[str, int], unobserved: Collection[str] = 
         return tuple(dict.fromkeys([*(number[name] for name in part if not is_rest(name)), *rest]))
 
     statement = Statement(claim, tuple(map(numbers, claim.groups)), frozenset(numbers(claim.given)))
-    _check_distinct(statement, list(number))
+    _check_distinct(statement, number)
     return statement
 
 
-def _check_distinct(statement: Statement, names: list[str]) -> None:
+def _check_distinct(statement: Statement, number: Mapping[str, int]) -> None:
     groups, place = statement.groups, statement.claim.place
+
+    def named(vertex: int) -> str:
+        return next(name for name, v in number.items() if v == vertex)
+
     if statement.relation == "independent":
         left, right = map(set, groups)
         if twice := left & right | (left | right) & statement.given:
-            raise InputError(f"'{names[min(twice)]}' stands twice in this independence; name it once", place)
+            raise InputError(f"'{named(min(twice))}' stands twice in this independence; name it once", place)
     elif len(groups) == 2 and len(groups[0]) == 1 and groups[0] == groups[1]:
-        raise InputError(f"the claim needs two different variables, but names '{names[groups[0][0]]}' twice", place)
+        raise InputError(f"the claim needs two different variables, but names '{named(groups[0][0])}' twice", place)

@@ -1,6 +1,9 @@
 """How variable names are spelled in a spec."""
 
+import re
 from collections.abc import Iterable
+
+from fci_asp.errors import InputError
 
 KEYWORDS = frozenset(
     """adjacent before cause causes circle collider context data dependent directed directly does equivalent expect
@@ -8,11 +11,26 @@ KEYWORDS = frozenset(
     pattern poipg possibly randomised randomized rule selection set shares to uncovered unknown with""".split()  # noqa: SIM905
 )
 
+_UNWRITABLE = re.compile("[\n\r\ud800-\udfff]")
+
 
 class Others(str):
     """The bare word `others` in a claim: every variable that the claim does not name."""
 
     __slots__ = ()
+
+
+class Wildcard(str):
+    """A name from a Tetrad knowledge file in which * stands for any text."""
+
+    __slots__ = ()
+
+
+def check_names(names: Iterable[str]) -> None:
+    """Refuse names from outside that no spec, and so no saved result, could hold."""
+    for name in names:
+        if not name or _UNWRITABLE.search(name):
+            raise InputError(f"the name {name[:40]!r} is empty, or holds a line break or a broken character; rename it")
 
 
 def is_bare(name: str) -> bool:

@@ -1,5 +1,7 @@
 """From .fci text to a study."""
 
+import difflib
+import re
 import unicodedata
 from collections.abc import Iterator
 from itertools import pairwise, product
@@ -9,18 +11,19 @@ from typing import Any
 from lark import Token
 
 from fci_asp import options
-from fci_asp.errors import InputError, LimitError, Place, unknown_name
+from fci_asp.errors import InputError, Place, unknown_name
 from fci_asp.files import plain_lines
 from fci_asp.graphs.marked import Edge, MarkedGraph, Triple
 from fci_asp.graphs.model import CycleError, Model, NamePair
 from fci_asp.language.claims import Claim
-from fci_asp.language.names import Others
+from fci_asp.language.names import quote
 from fci_asp.language.rules import Rule
-from fci_asp.language.syntax import Node, Text, statements
-from fci_asp.language.terms import claim_of, long_link, name_of, name_tokens, rule_of, words
+from fci_asp.language.syntax import Node, Text, start, statements
+from fci_asp.language.terms import claim_of, is_others, long_link, name_of, name_tokens, rule_of, words
 from fci_asp.study import Data, Expectation, ExpectClaim, ExpectEquivalent, ExpectGraph, Independences, Source, Study
 
-MAX_WRITTEN_EDGES = 2_000_000
+_PLAIN_EDGE = re.compile(r'(?=\S)("[^"]+"|[\w.]+) *(<?->) *("[^"]+"|[\w.]+)')
+_MAX_SPELLING_COMPARISONS = 100_000
 
 
 def parse(text: str, name: str = "<text>", folder: Path | None = None) -> Study:
@@ -42,34 +45,27 @@ class _Names:
 
     def __init__(self, text: Text) -> None:
         self.text = text
-        self.first: dict[str, Token] = {}
-        self._edges = 0
+        self.first: dict[str, int] = {}  # where in the text
 
     def of(self, node: Node) -> list[str]:
         tokens = name_tokens(self.text, node)
         names = [name_of(self.text, token) for token in tokens]
         for name, token in zip(names, tokens, strict=True):
-            self.first.setdefault(name, token)
+            self.first.setdefault(name, start(token))
         return names
 
     def chain(self, node: Node) -> Iterator[tuple[str, Token, str]]:
         groups = [self.of(names) for names in node.parts[::2]]
         for (left, right), link in zip(pairwise(groups), node.parts[1::2], strict=True):
-            self._edges += len(left) * len(right)
-            if self._edges > MAX_WRITTEN_EDGES:
-                raise LimitError(
-                    f"the groups expand to more than {MAX_WRITTEN_EDGES:,} edges, which is the limit; "
-                    "analyse a part of the model",
-                    self.text.at(link),
-                )
+            self.text.count_edges(len(left) * len(right), link)
             yield from ((a, link, b) for a, b in product(left, right))
 
     def all(self) -> tuple[str, ...]:
         """Refuses two names that look the same, as when only one of them has its accent composed."""
         seen: dict[str, str] = {}
-        for name, token in self.first.items():
+        for name, at in self.first.items():
             if not name.isascii() and seen.setdefault(unicodedata.normalize("NFC", name), name) != name:
-                raise InputError(f"'{name}' is typed with two kinds of accent; retype it one way", self.text.at(token))
+                raise InputError(f"'{name}' is typed with two kinds of accent; retype it one way", self.text.at(at))
         return tuple(self.first)
 
 
@@ -109,7 +105,7 @@ class _Reader:
         self.names = _Names(text)
         self.sources: dict[str, Node] = {}  # the first statement of each kind of source
         self.roles: dict[str, dict[str, Node]] = {"observed": {}, "latent": {}, "selection": {}, "context": {}}
-        self.arcs: dict[NamePair, Token] = {}
+        self.arcs: dict[NamePair, int] = {}  # where in the text
         self.bidirected: dict[NamePair, None] = {}
         self.independences: list[Claim] = []
         self.is_closed = False
@@ -118,7 +114,8 @@ class _Reader:
         self.settings: dict[str, Any] = {}
         self.expectations: list[Expectation] = []
         self.graphs: dict[str, Study] = {}
-        self.rules: list[Rule] = []
+        self.rules: dict[str, Rule] = {}
+        self.notes: list[str] = []
 
     def read(self, nodes: list[Node]) -> Study:
         for node in nodes:
@@ -136,35 +133,50 @@ class _Reader:
             self.settings,
             tuple(self.expectations),
             self.graphs,
-            tuple(self.rules),
+            tuple(self.rules.values()),
+            notes=tuple(self.notes),
             name=self.name,
         )
 
     def chain(self, node: Node) -> None:
         self._starts("a model", node)
         for a, link, b in self.names.chain(node):
-            if link == "->":
-                self.arcs.setdefault((a, b), link)
-            elif link == "<-":
-                self.arcs.setdefault((b, a), link)
-            elif link != "<->":
-                raise self._error(
-                    f"a model's links are ->, <- and <->; `{link}` belongs to a finished graph, "
-                    f"as in `pag {{ A {link} B }}`",
-                    link,
-                )
-            elif a == b:
-                raise self._error(f"'{a}' cannot share a hidden cause with itself", link)
-            elif (b, a) not in self.bidirected:
-                self.bidirected[a, b] = None
+            self._edge(a, str(link), b, start(link))
+
+    def plain_edges(self, node: Node) -> None:
+        self._starts("a model", node)
+        lines, first = node.parts[0], self.names.first
+        offset = start(lines)
+        self.text.count_edges(lines.count("\n") + 1, node)
+        for edge in _PLAIN_EDGE.finditer(lines):
+            a, b = edge[1].strip('"'), edge[3].strip('"')
+            first.setdefault(a, offset + edge.start(1))
+            first.setdefault(b, offset + edge.start(3))
+            self._edge(a, edge[2], b, offset + edge.start(2))
+
+    def _edge(self, a: str, link: str, b: str, at: int) -> None:
+        if link == "->":
+            self.arcs.setdefault((a, b), at)
+        elif link == "<-":
+            self.arcs.setdefault((b, a), at)
+        elif link != "<->":
+            raise self._error(
+                f"a model's links are ->, <- and <->; `{link}` belongs to a finished graph, "
+                f"as in `pag {{ A {link} B }}`",
+                at,
+            )
+        elif a == b:
+            raise self._error(f"'{a}' cannot share a hidden cause with itself", at)
+        elif (b, a) not in self.bidirected:
+            self.bidirected[a, b] = None
 
     def separation(self, node: Node) -> None:
         self._starts("independences", node)
         claim = claim_of(self.text, node)
         self.independences.append(claim)
         for token in name_tokens(self.text, node, may_be_empty=True):
-            if not any(isinstance(name, Others) and name == token for name in claim.name_places):
-                self.names.first.setdefault(name_of(self.text, token), token)
+            if not is_others(token):
+                self.names.first.setdefault(name_of(self.text, token), start(token))
 
     def closed(self, node: Node) -> None:
         self._starts("independences", node)
@@ -227,14 +239,15 @@ class _Reader:
 
     def expect_equivalent(self, node: Node) -> None:
         _, first, relation, second = node.parts
-        for a, b in product(*(_Names(self.text).of(side) for side in (first, second))):
+        left, right = (_Names(self.text).of(side) for side in (first, second))
+        self.text.count_edges(len(left) * len(right), relation)
+        for a, b in product(left, right):
             self.expectations.append(ExpectEquivalent(a, b, "not" in words(relation), self.text.at(node)))
 
     def rule(self, node: Node) -> None:
         rule = rule_of(self.text, node)
-        if any(other.name == rule.name for other in self.rules):
+        if self.rules.setdefault(rule.name, rule) is not rule:
             raise self._error(f"there is already a rule named '{rule.name}'", node.parts[1])
-        self.rules.append(rule)
 
     def _starts(self, kind: str, node: Node, repeats: bool = True) -> None:
         for other, first in self.sources.items():
@@ -267,18 +280,30 @@ class _Reader:
         for (cause, effect), link in self.arcs.items():
             if cause in selection:
                 raise self._error(f"the selection variable '{cause}' cannot have a child such as '{effect}'", link)
-        linked = {name for pair in (*self.arcs, *self.bidirected) for name in pair}
-        for name in sorted((latent | selection) - linked):
-            # Most likely a misspelling, which would leave the intended variable observed.
-            error = unknown_name("variable", name, linked, self.text.at(self.names.first[name]))
-            if "did you mean" in error.message and not any(c.isdigit() for c in name):
-                raise InputError(f"{error.message} It is declared unobserved, but has no edge", error.place)
+        self._check_spelling(latent | selection)
         try:
             return Model(variables, tuple(self.arcs), tuple(self.bidirected), latent, selection)
         except CycleError as error:
-            last = max((self.arcs[arc] for arc in pairwise(error.cycle)), key=lambda link: link.start_pos or 0)
-            error.place = self.text.at(last)
+            error.place = self.text.at(max(self.arcs[arc] for arc in pairwise(error.cycle)))
             raise
+
+    def _check_spelling(self, unobserved: frozenset[str]) -> None:
+        """An unobserved variable with no edge may be a misspelling, which would leave the intended one observed."""
+        linked = {name for pair in (*self.arcs, *self.bidirected) for name in pair}
+        alone, observed = sorted(unobserved - linked), sorted(linked - unobserved)
+        for name in alone[: _MAX_SPELLING_COMPARISONS // (len(observed) + 1)]:
+            at = self.names.first[name]
+            near = difflib.get_close_matches(name.casefold(), map(str.casefold, observed), n=1, cutoff=0.8)
+            if near and self.text.text[at] != '"' and not any(c.isdigit() for c in name):
+                meant = next(other for other in observed if other.casefold() == near[0])
+                raise self._error(
+                    f"'{name}' is declared unobserved, but has no edge; did you mean '{meant}'? "
+                    f"If not, write it as {quote(name)}",
+                    at,
+                )
+        if alone and linked:
+            shown = ", ".join(alone[:5]) + ", ..." * (len(alone) > 5)
+            self.notes.append(f"declared unobserved, but with no edge and so with no effect: {shown}")
 
     def _check_named_graphs(self, nodes: list[Node]) -> None:
         for expectation in self.expectations:
@@ -290,5 +315,5 @@ class _Reader:
             if node.kind in ("know", "include", "declaration", "expect_claim", "expect_graph"):
                 raise self._error("this file has named graphs, so this line belongs inside one of them", node)
 
-    def _error(self, message: str, at: Token | Node) -> InputError:
+    def _error(self, message: str, at: Token | Node | int) -> InputError:
         return InputError(message, self.text.at(at))

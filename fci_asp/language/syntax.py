@@ -1,13 +1,17 @@
 """Parse .fci text into a flat list of statements, and word the syntax errors."""
 
 import re
-from functools import cache
+from bisect import bisect_right
+from functools import cache, cached_property
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from lark import Lark, Token, UnexpectedCharacters, UnexpectedInput, UnexpectedToken
 
 from fci_asp import resources
-from fci_asp.errors import InputError, Place
+from fci_asp.errors import InputError, LimitError, Place
+
+MAX_WRITTEN_EDGES = 2_000_000
 
 
 class Node(NamedTuple):
@@ -22,15 +26,46 @@ class Text:
 
     def __init__(self, text: str, file: str) -> None:
         self.text, self.file = text, file
-        self._lines = text.split("\n")
+        self._edges = 0
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return list(accumulate((len(line) + 1 for line in self._lines), initial=0))
 
     def place(self, line: int, column: int) -> Place:
         return Place(self.file, line, column, self._lines[line - 1])
 
-    def at(self, part: Token | Node) -> Place:
+    def at(self, part: Token | Node | int) -> Place:
+        """A number counts characters from the start of the text."""
         while isinstance(part, Node):
             part = part.parts[0]
-        return self.place(part.line or 1, part.column or 1)
+        offset = part if isinstance(part, int) else start(part)
+        line = bisect_right(self._starts, offset)
+        return self.place(line, offset - self._starts[line - 1] + 1)
+
+    def count_edges(self, count: int, at: Token | Node | int) -> None:
+        """Call this before expanding groups: a short text can spell out very many edges."""
+        self._edges += count
+        if self._edges > MAX_WRITTEN_EDGES:
+            raise LimitError(
+                f"this spells out more than {MAX_WRITTEN_EDGES:,} edges, which is the limit; analyse a part of it",
+                self.at(at),
+            )
+
+    def stop(self, error: UnexpectedInput) -> tuple[Place, str]:
+        """Where a parser stopped, and the word there. At the end of the text the word is empty."""
+        if isinstance(error, UnexpectedToken) and error.token.type == "$END":
+            return self.at(len(self.text.rstrip())), ""
+        place = self.place(error.line, error.column)
+        return place, re.split(r"\s", place.text[place.column - 1 :], maxsplit=1)[0][:40]
+
+
+def start(token: Token) -> int:
+    return token.start_pos or 0
 
 
 class _Builder:
@@ -43,13 +78,14 @@ class _Builder:
 
 
 @cache
-def _parser() -> Lark:
-    return Lark(resources.grammar_text("fci.lark"), parser="lalr", start=["spec", "claim_text"], transformer=_Builder())
+def parser(grammar: str, *starts: str) -> Lark:
+    """A parser for one of the files in grammar/. It gives Nodes."""
+    return Lark(resources.grammar_text(grammar), parser="lalr", start=list(starts or ["start"]), transformer=_Builder())
 
 
-def statements(text: Text, start: str) -> list[Node]:
+def statements(text: Text, rule: str) -> list[Node]:
     try:
-        root: Any = _parser().parse(text.text, start=start)
+        root: Any = parser("fci.lark", "spec", "claim_text").parse(text.text, start=rule)
     except UnexpectedInput as error:
         raise _syntax_error(text, error) from None
     return list(root.parts)
@@ -84,6 +120,7 @@ _SLIPS = [
         "a link that holds an o takes a space on both sides, as in `A o-> B`",
     ),
     (r"([^\W\d][\w.]*(?:-[\w.]+)+)", 'a name with a hyphen goes in double quotes, as in "{0}"'),
+    (r"^\s*(?:dag|pdag|digraph)\b.*\{|@-|-@|\[", "for another tool's file, add --from dagitty or --from dot"),
     (r"[→←↔⟶]", "write an edge as ->, <- or <->"),
     (r"[“”‘’]|(?:^|\s)'", 'a name is quoted with plain double quotes, as in "blood pressure"'),
     (r"^\s*(?://|%)", "a comment starts with #"),
@@ -91,12 +128,7 @@ _SLIPS = [
 
 
 def _syntax_error(text: Text, error: UnexpectedInput) -> InputError:
-    if isinstance(error, UnexpectedToken) and error.token.type == "$END":
-        lines = text.text.rstrip().split("\n")
-        place, found = text.place(len(lines), len(lines[-1]) + 1), ""
-    else:
-        place = text.place(error.line, error.column)
-        found = re.split(r"\s", place.text[place.column - 1 :], maxsplit=1)[0][:40]
+    place, found = text.stop(error)
     allowed = set(error.allowed if isinstance(error, UnexpectedCharacters) else error.accepts or error.expected)  # type: ignore[attr-defined]
     line = re.sub(r'"[^"]*"', '""', place.text[:2000]).split("#")[0]
     what = f"unexpected '{found}'" if found else "the statement ends too early"
@@ -119,5 +151,5 @@ def _next_step(found: str, allowed: set[str], line: str) -> str:
         allowed = allowed - {"QUOTED"}
     expected = "expected " + " or ".join([words for token, words in _WANTED.items() if token in allowed] or ["{"])
     if "NAME" not in allowed and found[:1].isalpha():
-        return f'{expected}; a name with a space goes in double quotes, as in "blood pressure"'
+        return f'{expected}; names are listed with commas, and one with a space goes in double quotes, as in "blood pressure"'
     return expected

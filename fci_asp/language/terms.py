@@ -42,6 +42,10 @@ def name_tokens(text: Text, node: Node, may_be_empty: bool = False) -> list[Toke
     return tokens
 
 
+def is_others(token: Token) -> bool:
+    return token.lower() == "others"
+
+
 def long_link(token: Token) -> str:
     return {"->": "-->", "<-": "<--"}.get(token, str(token))
 
@@ -51,7 +55,7 @@ def claim_of(text: Text, node: Node) -> Claim:
 
     def group(part: Node | None) -> Group:
         tokens = name_tokens(text, part, may_be_empty=part.kind == "given") if part else []
-        names = [Others(t) if t.lower() == "others" else name_of(text, t) for t in tokens]
+        names = [Others(t) if is_others(t) else name_of(text, t) for t in tokens]
         places.update({name: text.at(token) for name, token in zip(names, tokens, strict=True)})
         return tuple(dict.fromkeys(names))
 
@@ -104,5 +108,6 @@ def _rule_edges(text: Text, chain: Node) -> list[RuleEdge]:
         link = long_link(token)
         if set(left) & set(right):
             raise InputError("an edge needs two different letters", text.at(token))
+        text.count_edges(len(left) * len(right), token)
         edges += [RuleEdge(a, _RULE_MARKS[link[0]], _RULE_MARKS[link[2]], b) for a, b in product(left, right)]
     return edges

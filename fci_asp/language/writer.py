@@ -36,8 +36,10 @@ def _declared(role: str, names: Iterable[str]) -> list[str]:
 def _model_lines(model: Model) -> Iterator[str]:
     linked = {name for pair in (*model.arcs, *model.bidirected) for name in pair}
     yield from _declared("observed", (name for name in model.observed if name not in linked))
-    yield from _declared("latent", (name for name in model.variables if name in model.latent))
-    yield from _declared("selection", (name for name in model.variables if name in model.selection))
+    for role, names in (("latent", model.latent), ("selection", model.selection)):
+        # The quotes tell the reader that a name with no edge is not a misspelling.
+        spelled = [spell(name) if name in linked else quote(name) for name in model.variables if name in names]
+        yield from [f"{role} {', '.join(spelled)}"] if spelled else []
     yield from (edge_text((a, "->", b)) for a, b in model.arcs)
     yield from (edge_text((a, "<->", b)) for a, b in model.bidirected)
 

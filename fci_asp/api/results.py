@@ -1,13 +1,19 @@
-"""What every result can do: print itself, give its JSON, and save itself."""
+"""What every result can do: print itself, give its JSON, draw itself, and save itself."""
 
 import json
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, Generic, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, overload
 
 from fci_asp import files
 from fci_asp.errors import InputError
+
+if TYPE_CHECKING:
+    from fci_asp.api.pictures import Picture
+
+PICTURE_FORMATS = ("svg", "png", "pdf", "tikz")
+Names = str | Sequence[str]
 
 
 class Result:
@@ -40,15 +46,36 @@ class Result:
             return json_text(self.to_json()), []
         if format == "txt":
             return f"{self}\n", []
+        if format in PICTURE_FORMATS:
+            return self.picture().export(format)
+        if format == "html":
+            from fci_asp.api.report import report_on
+
+            return report_on(self).export(format)
         raise InputError(f"this result cannot be written as {format}; use json or txt")
 
-    def save(self, path: str | os.PathLike[str], format: str | None = None) -> list[str]:
+    def save(
+        self, path: str | os.PathLike[str], format: str | None = None, *, around: Names = (), radius: int | None = None
+    ) -> list[str]:
         """Write a file, in the format of its extension unless one is given. Returns what that could not hold."""
         from fci_asp.formats.registry import target_format
 
-        content, losses = self.export(target_format(Path(path), format))
+        result = self.picture(around, radius) if around or radius is not None else self
+        content, losses = result.export(target_format(Path(path), format))
         files.write_file(Path(path), content)
         return losses
+
+    def picture(self, around: Names = (), radius: int | None = None) -> "Picture":
+        """The result as a picture. With `around`, only the variables at most `radius` edges (1) from these."""
+        from fci_asp.api.pictures import picture
+
+        return picture(self, around=around, radius=radius)
+
+    def _repr_html_(self) -> str | None:
+        """For notebooks. They show the plain text where this is None."""
+        from fci_asp.api.notebook import displayed
+
+        return displayed(self)
 
 
 def json_text(document: dict[str, Any]) -> str:

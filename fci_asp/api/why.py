@@ -5,7 +5,7 @@ from typing import Any
 from fci_asp.api.results import Result
 from fci_asp.api.subject import Subject, subject_of
 from fci_asp.errors import InputError
-from fci_asp.graphs.marked import CIRCLE, Edge
+from fci_asp.graphs.marked import CIRCLE, HEAD, Edge
 from fci_asp.graphs.separation import inducing_path
 from fci_asp.language.claims import Claim
 from fci_asp.language.names import spell
@@ -19,39 +19,66 @@ from fci_asp.views.graphs import meaning
 from fci_asp.views.words import braced, indented, path_text
 
 
-class Why(Result):
-    """Why a pair is adjacent or not, and the proof of each mark on its edge."""
+class Adjacency:
+    """Why one pair is adjacent or not."""
 
-    def __init__(self, subject: Subject, kind: str, a: int, b: int) -> None:
-        analysis = subject.analysis
-        self.subject, self.kind, self._pair = subject, kind, (a, b)
-        self.pair = analysis.variables[a], analysis.variables[b]
-        found = graph_of(analysis, kind)
-        self.marked = graph = found.graph
-        self.edge: Edge | None = graph.edge(a, b) if (a, b) in graph.marks else None
-        self.adjacent = None if found.possible and (a, b) in found.possible.marks else self.edge is not None
+    def __init__(self, subject: Subject, a: int, b: int, joined: bool) -> None:
+        self._subject, self._joined = subject, joined
         self.separating_set: list[str] | None = None
         self.inducing_path: str | None = None
-        self.test = analysis.evidence.deciding_test(a, b) if subject.from_data else {}
-        self._adjacency = self._explain_adjacency()
-        ends = [(b, a), (a, b)] if self.edge and not analysis.flaws else []
-        self.marks: list[MarkProof] = [prove_mark(analysis, graph, *end) for end in ends]
+        self.test: dict[str, Any] = subject.analysis.evidence.deciding_test(a, b) if subject.from_data else {}
+        self.reason = self._explain(a, b)
 
-    def _explain_adjacency(self) -> list[str]:
-        analysis, (a, b) = self.subject.analysis, self._pair
+    def _explain(self, a: int, b: int) -> list[str]:
+        analysis = self._subject.analysis
         if analysis.is_open:
-            [finding] = decide(analysis, [analysis.bind(Claim("adjacent", tuple(zip(self.pair))))])
+            claim = Claim("adjacent", ((analysis.variables[a],), (analysis.variables[b],)))
+            [finding] = decide(analysis, [analysis.bind(claim)])
             return proofs.sentences(analysis, finding.steps) or ["The statements leave open whether they are adjacent."]
-        if not self.edge:
+        if not self._joined:
             separator = analysis.separator(a, b)
             self.separating_set = [analysis.variables[v] for v in sorted(separator)]
             return [f"They are separated: {statement_of(analysis.variables, (a, b, separator))}."]
         if analysis.model and (path := inducing_path(analysis.model.dag, a, b)):
             self.inducing_path = path_text(analysis.model.dag.names, a, path)
             return [f"No observed set separates them, because of the inducing path {self.inducing_path}."]
-        return [
-            "No set that was tried separates them." if self.subject.from_data else "No observed set separates them."
-        ]
+        return [f"No {'set that was tried' if self._subject.from_data else 'observed set'} separates them."]
+
+    def lines(self) -> list[str]:
+        test = self.test
+        if not test:
+            return self.reason
+        p_value = "could not be computed" if test.get("p_value") is None else f"p = {test['p_value']:.3g}"
+        which = "The test that came closest" if self._joined else "The deciding test"
+        given = f"{test['test']} given {braced(test['given'])}"
+        return [*self.reason, f"{which}: {given}, {p_value}, on {test['rows']:,} rows."]
+
+
+def mark_heading(kind: str, mark: str, name: str) -> str:
+    """What stands above the proof of a mark. For a circle, it is the whole reason."""
+    if mark != CIRCLE:
+        return f"The {'arrowhead' if mark == HEAD else 'tail'} at {spell(name)}:"
+    if kind == "poipg":
+        return f"The circle at {spell(name)}: no rule of the paper settles this end."
+    return f"The circle at {spell(name)}: some models that fit have an arrowhead there, and some a tail."
+
+
+class Why(Result):
+    """Why a pair is adjacent or not, and the proof of each mark on its edge."""
+
+    def __init__(self, subject: Subject, kind: str, a: int, b: int) -> None:
+        analysis = subject.analysis
+        self.subject, self.kind = subject, kind
+        self.pair = analysis.variables[a], analysis.variables[b]
+        found = graph_of(analysis, kind)
+        self.marked = graph = found.graph
+        self.edge: Edge | None = graph.edge(a, b) if (a, b) in graph.marks else None
+        self.adjacent = None if found.possible and (a, b) in found.possible.marks else self.edge is not None
+        self.adjacency = adjacency = Adjacency(subject, a, b, self.edge is not None)
+        self.separating_set, self.inducing_path = adjacency.separating_set, adjacency.inducing_path
+        self.test = adjacency.test
+        ends = [(b, a), (a, b)] if self.edge and not analysis.flaws else []
+        self.marks: list[MarkProof] = [prove_mark(analysis, graph, *end) for end in ends]
 
     @property
     def exit_status(self) -> int:
@@ -69,31 +96,14 @@ class Why(Result):
         else:
             state = "may or may not be" if self.adjacent is None else "are not"
             lines = [f"{spell(self.pair[0])} and {spell(self.pair[1])} {state} adjacent"]
-        lines += indented([*self._adjacency, *self._test_lines()])
+        lines += indented(self.adjacency.lines())
         for proof in self.marks:
-            at = spell(analysis.variables[proof.at])
-            if proof.mark == CIRCLE:
-                open_end = (
-                    "no rule of the paper settles this end"
-                    if self.kind == "poipg"
-                    else ("some models that fit have an arrowhead there, and some a tail")
-                )
-                lines.append(f"  The circle at {at}: {open_end}.")
-            else:
-                lines.append(f"  The {'arrowhead' if proof.mark == 'head' else 'tail'} at {at}:")
-                steps = enumerate(proofs.sentences(analysis, proof.steps), 1)
-                lines += indented((f"{number}. {sentence}" for number, sentence in steps), 4)
+            steps = enumerate(proofs.sentences(analysis, proof.steps), 1)
+            lines.append(f"  {mark_heading(self.kind, proof.mark, analysis.variables[proof.at])}")
+            lines += indented((f"{number}. {sentence}" for number, sentence in steps), 4)
         if analysis.flaws:
             lines.append(f"  The graph is not valid, so its marks have no proof: {analysis.flaws[0]}.")
         return lines
-
-    def _test_lines(self) -> list[str]:
-        test: dict[str, Any] = self.test
-        if not test:
-            return []
-        p_value = "could not be computed" if test.get("p_value") is None else f"p = {test['p_value']:.3g}"
-        which = "The test that came closest" if self.edge else "The deciding test"
-        return [f"{which}: {test['test']} given {braced(test['given'])}, {p_value}, on {test['rows']:,} rows."]
 
     def to_json(self) -> dict[str, Any]:
         analysis = self.subject.analysis
@@ -117,7 +127,7 @@ class Why(Result):
             "pair": list(self.pair),
             "adjacent": self.adjacent,
             **present,
-            "reason": self._adjacency,
+            "reason": self.adjacency.reason,
             "marks": marks,
         }
 

@@ -57,20 +57,32 @@ def _output_options() -> Iterator[click.Option]:
     yield click.Option(["--json", "as_json"], is_flag=True, help="Print one JSON object.")
     yield click.Option(["-o", "--output"], metavar="FILE", help="Write a file, in the format of its extension.")
     yield click.Option(["--to"], metavar="FORMAT", help="The format to write.")
+    yield click.Option(["--around"], multiple=True, metavar="NAME", help="Draw only this variable's neighbourhood.")
+    yield click.Option(["--radius"], type=int, metavar="N", help="How many edges that neighbourhood reaches (1).")
 
 
 def _run(handler: Handler, given: dict[str, Any]) -> None:
-    as_json, output, to = (given.pop(key) for key in ("as_json", "output", "to"))
+    as_json, output, to, around, radius = (given.pop(key) for key in ("as_json", "output", "to", "around", "radius"))
     keywords = {
         name: ",".join(value) if name in _REPEATABLE else value
         for name, value in given.items()
         if value is not None and value != ()
     }
     try:
-        with files.guarding_inputs():
-            with _progress_bar():
-                result = handler(**keywords)
-            _deliver(result, as_json, output, to)
+        if as_json and to and not output and to != "json":
+            raise InputError(f"--json and --to {to} both ask for standard output; add -o FILE")
+        if (around or radius is not None) and not (output or to):
+            raise InputError("--around and --radius choose part of a picture; add -o FILE.svg, .png, .pdf or .tex")
+        with files.guarding_inputs(), _progress_bar():
+            result = handler(**keywords)
+            written = result.picture(around, radius) if around or radius is not None else result
+            losses = written.save(Path(output), to) if output else []
+            printed, lost = result.export("json") if as_json else ("", []) if output else _exported(written, to)
+        for note in (*result.notes, *(f"this format leaves out {loss}" for loss in (*losses, *lost))):
+            click.echo(f"note: {note}", err=True)
+        click.echo(printed, nl=False)
+        if output:
+            click.echo(f"wrote {output}", err=True)
     except Error as error:
         if as_json and error.status != 2:
             click.echo(json_text({"error": error.message} | error.details()), nl=False)
@@ -79,21 +91,11 @@ def _run(handler: Handler, given: dict[str, Any]) -> None:
     sys.exit(result.exit_status)
 
 
-def _deliver(result: Result, as_json: bool, output: str | None, to: str | None) -> None:
-    if as_json and to and not output and to != "json":
-        raise InputError(f"--json and --to {to} both ask for standard output; add -o FILE")
-    losses: list[str] = []
-    printed: str | bytes = ""
-    if output:
-        losses = result.save(Path(output), to)
-    if as_json or not output:
-        printed, lost = result.export("json" if as_json else (to or "txt").lower())
-        losses += lost
-    for note in (*result.notes, *(f"this format leaves out {loss}" for loss in losses)):
-        click.echo(f"note: {note}", err=True)
-    click.echo(printed, nl=False)
-    if output:
-        click.echo(f"wrote {output}", err=True)
+def _exported(result: Result, to: str | None) -> tuple[str | bytes, list[str]]:
+    content, losses = result.export((to or "txt").lower())
+    if isinstance(content, bytes) and sys.stdout.isatty():
+        raise InputError(f"{to} is not text, and would garble the terminal; add -o FILE")
+    return content, losses
 
 
 @contextmanager

@@ -1,0 +1,104 @@
+"""Diagrams of models and of marked graphs."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+
+from fci_asp.graphs.marked import HEAD, TAIL, Edge, MarkedGraph, ends
+from fci_asp.graphs.model import Model, NamePair
+from fci_asp.study import Annotations
+from fci_asp.views.graphs import legend
+from fci_asp.views.pictures.diagram import Diagram, Link, Node, Panel, Tone
+
+_ROLES = {
+    "hidden": "A hidden variable.",
+    "selection": "The sample was selected on this variable.",
+    "context": "Set by the experimenter.",
+    "exposure": "The exposure.",
+    "outcome": "The outcome.",
+    "adjusted": "Adjusted for.",
+    "undrawn": "The variable has this many further edges, which are not drawn.",
+}
+MODEL_MEANINGS = {"-->": "A directly causes B.", "<->": "A and B share a hidden cause.", **_ROLES}
+_FURTHER = {
+    "bold": "A visible edge: moreover, A and B share no hidden cause.",
+    "dashed": "Only some of the models that fit have this edge.",
+    "underline": "The two edges do not both have an arrowhead at the underlined variable.",
+}
+
+
+def _annotated(annotations: Annotations) -> dict[str, str]:
+    return {name: role for role in ("adjusted", "outcome", "exposure") for name in getattr(annotations, role)}
+
+
+def model_panel(model: Model, roles: Mapping[str, str] | None = None, title: str = "") -> Panel:
+    roles = {**(roles or {}), **dict.fromkeys(model.latent, "hidden"), **dict.fromkeys(model.selection, "selection")}
+    arcs = (Link(a, TAIL, HEAD, b) for a, b in dict.fromkeys(model.arcs))
+    bidirected = (Link(a, HEAD, HEAD, b) for a, b in dict.fromkeys(map(tuple, map(sorted, model.bidirected))))
+    nodes = tuple(Node(name, roles.get(name, "observed")) for name in model.variables)
+    return Panel(nodes, (*arcs, *bidirected), title=title)
+
+
+def model_diagram(model: Model, annotations: Annotations) -> Diagram:
+    return Diagram((model_panel(model, _annotated(annotations)),), MODEL_MEANINGS, positions=annotations.positions)
+
+
+def graph_diagram(
+    graph: MarkedGraph,
+    annotations: Annotations,
+    selection: bool = False,
+    *,
+    valid: bool = True,
+    visible: Collection[NamePair] = (),
+    possible: Sequence[Edge] = (),
+    context: Collection[str] = (),
+    details: Mapping[Edge, Mapping[str, object]] | None = None,
+) -> Diagram:
+    """`details` are what data say about each edge. The marks of a graph that is not valid mean nothing."""
+    details, visible = details or {}, set(visible)
+    roles = _annotated(annotations) | dict.fromkeys(context, "context")
+    links = [
+        Link(a, *ends(link), b, bold=(a, b) in visible, label=_label(details.get((a, link, b), {})))
+        for a, link, b in graph.edges
+    ]
+    links += [Link(a, *ends(link), b, dashed=True) for a, link, b in possible]
+    nodes = tuple(Node(name, roles.get(name, "observed")) for name in graph.variables)
+    kinds = dict(legend(graph.kind, [*graph.edges, *possible], selection)) if valid else {}
+    meanings = {**kinds, **_FURTHER, "label": _label_meaning(details.values()), **_ROLES}
+    order = ["-->", "bold", *meanings]
+    return Diagram(
+        (Panel(nodes, tuple(links), graph.noncolliders),),
+        {feature: meanings[feature] for feature in order if feature in meanings},
+        caption=() if valid else ("Not valid: no causal model has this graph, so its marks prove nothing.",),
+        positions=annotations.positions,
+    )
+
+
+def _label(details: Mapping[str, object]) -> str:
+    support, sign = details.get("support"), {"+": "(+)", "-": "(\u2212)"}.get(str(details.get("sign")), "")
+    return f"{f'{support:.2f}' if isinstance(support, float | int) else ''} {sign}".strip()
+
+
+def _label_meaning(details: Collection[Mapping[str, object]]) -> str:
+    parts = {"support": "the edge's support in the data, from 0 to 1", "sign": "the sign of the dependence"}
+    text = ", and ".join(words for key, words in parts.items() if any(key in found for found in details))
+    return f"{text[:1].upper()}{text[1:]}."
+
+
+def side_by_side(diagrams: Sequence[Diagram], titles: Sequence[str], agreed: Tone = "faded") -> Diagram:
+    """Graphs over much the same variables, with the edges that not all of them have picked out."""
+    panels = [diagram.panels[0] for diagram in diagrams]
+    shared = set.intersection(*({_marks(link) for link in panel.links} for panel in panels))
+
+    def toned(link: Link) -> Link:
+        return replace(link, tone=agreed if _marks(link) in shared else "focus", bold=False, label="")
+
+    meanings = {feature: text for diagram in diagrams for feature, text in diagram.meanings.items()}
+    return Diagram(
+        tuple(replace(p, links=tuple(map(toned, p.links)), title=t) for p, t in zip(panels, titles, strict=True)),
+        meanings | {"focus": "They differ here.", "faded": "They agree here."},
+        positions=diagrams[0].positions,
+    )
+
+
+def _marks(link: Link) -> frozenset[tuple[str, str]]:
+    return frozenset(((link.a, link.at_a), (link.b, link.at_b)))

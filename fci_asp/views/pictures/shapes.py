@@ -1,0 +1,91 @@
+"""The parts of a sheet as bare shapes and words, so that SVG, PNG and PDF look alike."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from fci_asp.graphs.marked import CIRCLE, HEAD, TAIL, Mark
+from fci_asp.views.pictures.diagram import GREY, HALO, INK, WHITE, Link, Point
+from fci_asp.views.pictures.lettering import LEADING, NAME_SIZE, name_lines, width_of
+from fci_asp.views.pictures.sheet import Arc, Box, Curve, Item, Words
+
+LABEL_SIZE = 9.5
+HALO_WIDTH = 9.0
+_CIRCLE_RADIUS = 3.7
+
+
+@dataclass(frozen=True)
+class Shape:
+    """The points are a spline's, a polygon's corners, or else the centre and then the width and height."""
+
+    kind: Literal["spline", "polygon", "ellipse", "box"]
+    points: Sequence[Point]
+    stroke: str | None = None
+    fill: str | None = None
+    width: float = 1.0
+    dashed: bool = False
+    corner: float = 0.0
+
+
+def layers(item: Item) -> tuple[list[Shape], list[Shape | Words], list[Shape | Words]]:
+    """What goes under everything else, the item itself, and what goes over everything else."""
+    if isinstance(item, Curve):
+        halo = Shape("spline", whole(item.route), HALO, width=HALO_WIDTH)
+        return [halo] * (item.link.tone == "focus"), list(_curve(item)), _tag(item.link.label, item.middle)
+    if isinstance(item, Box):
+        return [], list(_box(item)), _tag(*undrawn_tag(item))
+    return [], [Shape("spline", item.points, INK, width=1.4) if isinstance(item, Arc) else item], []
+
+
+def undrawn_tag(box: Box) -> tuple[str, Point]:
+    (x, y), (width, height) = box.centre, box.size
+    return f"+{box.node.undrawn}" if box.node.undrawn else "", (x + width / 2 - 2, y - height / 2)
+
+
+def whole(route: Sequence[Point], start: bool = True, end: bool = True) -> list[Point]:
+    """The route as one spline, out to the chosen tips."""
+    return [*[route[0], route[0], route[1]] * start, *route[1:-1], *[route[-2], route[-1], route[-1]] * end]
+
+
+def _curve(curve: Curve) -> Iterator[Shape]:
+    link, route = curve.link, curve.route
+    line = whole(route, link.at_a == TAIL, link.at_b == TAIL)
+    yield Shape("spline", line, link.colour, width=link.width, dashed=link.dashed)
+    yield from _mark(link, link.at_a, route[1], route[0])
+    yield from _mark(link, link.at_b, route[-2], route[-1])
+
+
+def _mark(link: Link, mark: Mark, base: Point, tip: Point) -> Iterator[Shape]:
+    length = math.dist(base, tip) or 1.0
+    dx, dy = (tip[0] - base[0]) / length, (tip[1] - base[1]) / length
+    if mark == CIRCLE:
+        centre = base[0] + dx * _CIRCLE_RADIUS, base[1] + dy * _CIRCLE_RADIUS
+        yield Shape("ellipse", [centre, (2 * _CIRCLE_RADIUS,) * 2], link.colour, WHITE, link.width)
+    elif mark == HEAD:
+        back, half = length + 1.5, 3.0 + link.width * 0.65
+        wings = [(tip[0] - dx * back - dy * side, tip[1] - dy * back + dx * side) for side in (half, -half)]
+        yield Shape("polygon", [tip, *wings], fill=link.colour)
+
+
+def _box(box: Box) -> Iterator[Shape | Words]:
+    look, colour, (x, y), (width, height) = box.node.look, box.node.colour, box.centre, box.size
+    kind: Literal["ellipse", "box"] = "ellipse" if look.corner is None else "box"
+    yield Shape(
+        kind, [box.centre, box.size], colour, look.fill, look.width, look.dashed, min(look.corner or 0, height / 2)
+    )
+    if look.doubled:
+        yield Shape(kind, [box.centre, (width - 5, height - 5)], colour)
+    lines = name_lines(box.node.name) if box.node.name else []
+    for number, line in enumerate(lines):
+        baseline = y + NAME_SIZE * (0.35 + (number - (len(lines) - 1) / 2) * LEADING)
+        yield Words(line, (x, baseline), NAME_SIZE, colour, centred=True)
+        if box.underlined:
+            yield Shape("box", [(x, baseline + 3), (width_of(line, NAME_SIZE) * 0.9, 1)], fill=colour)
+
+
+def _tag(text: str, centre: Point) -> list[Shape | Words]:
+    if not text:
+        return []
+    backing = Shape("box", [centre, (width_of(text, LABEL_SIZE) + 5, 12)], "#d0d0d0", WHITE, 0.6, corner=6)
+    return [backing, Words(text, (centre[0], centre[1] + LABEL_SIZE * 0.35), LABEL_SIZE, GREY, centred=True)]

@@ -41,9 +41,6 @@ class Picture(Result):
         with running.time_limit(self._time_limit):
             return render(self.diagrams, format), []
 
-    def _repr_svg_(self) -> str:
-        return str(self.export("svg")[0])
-
 
 def picture(source: Any, *, around: Names = (), radius: int | None = None) -> Picture:
     """A picture of a result, or of the model or graph that a study or file holds.

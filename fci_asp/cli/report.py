@@ -1,11 +1,13 @@
 """The command that writes a report."""
 
+import sys
 from typing import Any
 
 import click
 
 import fci_asp
 from fci_asp.cli.shared import command, graph_option
+from fci_asp.errors import InputError
 
 
 @command()
@@ -19,4 +21,7 @@ def report(source: str, **options: Any) -> Any:
     Example:
       fci-asp report examples/breathing.fci -o breathing.html
     """
+    given = click.get_current_context().params
+    if sys.stdout.isatty() and not (given["output"] or given["as_json"] or given["to"]):
+        raise InputError("the report is an HTML page; add -o report.html, and open that in a browser")
     return fci_asp.report(source, **options)

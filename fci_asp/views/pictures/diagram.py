@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from fci_asp.graphs.marked import Mark, Triple, written
+from fci_asp.views.pictures.lettering import LABEL_SIZE, NAME_SIZE, name_lines
 
 Tone = Literal["plain", "focus", "faded"]
 Point = tuple[float, float]
@@ -48,6 +49,12 @@ class Node:
     @property
     def look(self) -> Look:
         return replace(LOOKS[self.role], fill=HALO) if self.tone == "focus" else LOOKS[self.role]
+
+    @property
+    def lines(self) -> list[tuple[str, float]]:
+        """Each line of text, with its size."""
+        name = [(line, NAME_SIZE) for line in name_lines(self.name)] if self.name else []
+        return name + [(f"+{self.undrawn}", LABEL_SIZE)] * bool(self.undrawn)
 
     @property
     def colour(self) -> str:

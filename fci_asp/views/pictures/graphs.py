@@ -16,11 +16,11 @@ _ROLES = {
     "exposure": "The exposure.",
     "outcome": "The outcome.",
     "adjusted": "Adjusted for.",
-    "undrawn": "The variable has this many further edges, which are not drawn.",
+    "undrawn": "It has this many further edges, which are not drawn.",
 }
 MODEL_MEANINGS = {"-->": "A directly causes B.", "<->": "A and B share a hidden cause.", **_ROLES}
 _FURTHER = {
-    "bold": "A visible edge: moreover, A and B share no hidden cause.",
+    "bold": "The same, and A and B share no hidden cause (a visible edge).",
     "dashed": "Only some of the models that fit have this edge.",
     "underline": "The two edges do not both have an arrowhead at the underlined variable.",
 }

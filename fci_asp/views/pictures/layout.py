@@ -11,7 +11,7 @@ from fci_asp.errors import LimitError
 from fci_asp.graphs.marked import HEAD
 from fci_asp.views.pictures import graphviz
 from fci_asp.views.pictures.diagram import Diagram, Link, Node, Panel, Point
-from fci_asp.views.pictures.lettering import LEADING, NAME_SIZE, name_lines, width_of
+from fci_asp.views.pictures.lettering import LEADING, NAME_SIZE, width_of
 
 MAX_DRAWN_VARIABLES = 2_000
 MAX_DRAWN_EDGES = 6_000
@@ -73,9 +73,8 @@ def _shared_links(diagram: Diagram) -> dict[Slot, Link]:
 
 
 def _size(node: Node) -> Point:
-    lines = name_lines(node.name)
-    width = max(12, *(width_of(line, NAME_SIZE) for line in lines))
-    height = len(lines) * NAME_SIZE * LEADING
+    width = max([12, *(width_of(*line) for line in node.lines)])
+    height = max(NAME_SIZE, sum(size for _, size in node.lines)) * LEADING
     return (width + 16, height + 9) if node.look.corner is not None else (width * 1.15 + 20, height * 1.3 + 8)
 
 
@@ -95,7 +94,9 @@ class _Plan:
 
     def __init__(self, diagram: Diagram) -> None:
         self.diagram = diagram
-        self.nodes = {node.name: node for panel in diagram.panels for node in panel.nodes}
+        self.nodes: dict[str, Node] = {}
+        for node in (node for panel in diagram.panels for node in panel.nodes):
+            self.nodes[node.name] = max(self.nodes.get(node.name, node), node, key=lambda n: sum(_size(n)))
         self.number = {name: number for number, name in enumerate(self.nodes)}
         self.sizes = {name: _size(node) for name, node in self.nodes.items()}
         self.links = _shared_links(diagram)
@@ -146,7 +147,8 @@ class _Plan:
         return {name: (x * spread, y * spread) for name, (x, y) in at.items()} if spread <= _MAX_SPREAD else {}
 
     def _job(self, program: str, settings: str, pinned: Mapping[str, Point] | None = None) -> graphviz.Job:
-        lines = [f"graph [{settings}]", 'node [label="", fixedsize=true]', "edge [dir=both, arrowsize=0.8, len=1.7]"]
+        lines = [f"graph [{settings}]", 'node [label="", fixedsize=true]', "edge [dir=both, arrowsize=0.8]"]
+        lines += [f"edge [len={math.sqrt(len(self.nodes)) / 6:.1f}]"] * (program == "neato")
         for name, (width, height) in self.sizes.items():
             shape = "ellipse" if self.nodes[name].look.corner is None else "box, style=rounded"
             place = ', pos="{:.1f},{:.1f}"'.format(*pinned[name]) if pinned else ""

@@ -4,6 +4,7 @@ import unicodedata
 
 NAME_SIZE = 13.0
 SMALL_SIZE = 11.0
+LABEL_SIZE = 9.5
 LEADING = 1.3
 
 _NAME_WIDTH = 170.0

@@ -7,6 +7,7 @@ from fci_asp.views.pictures.diagram import Point
 from fci_asp.views.pictures.shapes import Shape, layers
 from fci_asp.views.pictures.sheet import Sheet, Words
 
+_FONTS = "Helvetica,Arial,Liberation Sans,Sans"
 _PIXELS_PER_POINT = 3
 _MAX_PIXELS = 8_000  # along the longer side
 _MAX_PDF_POINTS = 14_400  # the largest page that PDF allows
@@ -33,7 +34,7 @@ def _operations(shape: Shape | Words, top: float) -> str:
         return " ".join(f"{x:.2f} {top - y:.2f}" for x, y in points)
 
     if isinstance(shape, Words):
-        font = f"F {shape.size} {_string('Helvetica-Bold' if shape.bold else 'Helvetica')} c {_string(shape.colour)}"
+        font = f"F {shape.size} {_string(_FONTS + ' Bold' * shape.bold)} c {_string(shape.colour)}"
         return f"{font} T {flipped([shape.at])} {0 if shape.centred else -1} 0 {_string(shape.text)}" * bool(shape.text)
     style = f"S {_string('dashed' if shape.dashed else 'solid')} S {_string(f'setlinewidth({shape.width})')}"
     paint = f"{style} c {_string(shape.stroke or '#ffffff00')} C {_string(shape.fill or '#ffffff00')}"

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 from fci_asp.graphs.model import Model
 from fci_asp.graphs.separation import directed_path
@@ -25,11 +25,18 @@ Pairs = set[frozenset[str]]
 
 
 def step_edges(analysis: Analysis, step: Step) -> tuple[Pairs, Pairs]:
-    """The edges on which the step settles a mark, and all the edges that it speaks of."""
+    """The edges on which the step settles a mark, and all the pairs that it speaks of."""
     record = proofs.step_record(analysis, step)
     settled = {frozenset(atom[1:3]) for atom in record["concludes"] if atom[0] in _MARKS}
     used = {frozenset(atom[1:3]) for atom in record["uses"] if atom[0] in _MARKS}
+    if not closes(step):
+        used.update(map(frozenset, combinations(record["letters"].values(), 2)))
     return settled, settled | used | set(map(frozenset, pairwise(record["path"])))
+
+
+def closes(step: Step) -> bool:
+    """Does it conclude a claim, rather than a mark?"""
+    return step.rule == "search" or any(atom[0] == "proved" for atom in step.conclusions)
 
 
 def proof_diagram(
@@ -44,8 +51,7 @@ def proof_diagram(
         for pair in settled:
             numbers[pair].append(str(number))
     used = set[frozenset[str]]().union(*(spoken_of for _, spoken_of in touched))
-    closes = bool(steps) and any(atom[0] == "proved" for atom in steps[-1].conclusions)
-    focus = touched[-1][1] if closes else {frozenset(about)}
+    focus = touched[-1][1] if steps and closes(steps[-1]) else {frozenset(about)}
     named = set(about).union(*used, *(proofs.step_record(analysis, step)["letters"].values() for step in steps))
 
     def linked(link: Link) -> Link:

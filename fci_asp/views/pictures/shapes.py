@@ -7,10 +7,9 @@ from typing import Literal
 
 from fci_asp.graphs.marked import CIRCLE, HEAD, TAIL, Mark
 from fci_asp.views.pictures.diagram import GREY, HALO, INK, WHITE, Link, Point
-from fci_asp.views.pictures.lettering import LEADING, NAME_SIZE, name_lines, width_of
+from fci_asp.views.pictures.lettering import LABEL_SIZE, LEADING, NAME_SIZE, width_of
 from fci_asp.views.pictures.sheet import Arc, Box, Curve, Item, Words
 
-LABEL_SIZE = 9.5
 HALO_WIDTH = 9.0
 _CIRCLE_RADIUS = 3.7
 
@@ -34,13 +33,8 @@ def layers(item: Item) -> tuple[list[Shape], list[Shape | Words], list[Shape | W
         halo = Shape("spline", whole(item.route), HALO, width=HALO_WIDTH)
         return [halo] * (item.link.tone == "focus"), list(_curve(item)), _tag(item.link.label, item.middle)
     if isinstance(item, Box):
-        return [], list(_box(item)), _tag(*undrawn_tag(item))
+        return [], list(_box(item)), []
     return [], [Shape("spline", item.points, INK, width=1.4) if isinstance(item, Arc) else item], []
-
-
-def undrawn_tag(box: Box) -> tuple[str, Point]:
-    (x, y), (width, height) = box.centre, box.size
-    return f"+{box.node.undrawn}" if box.node.undrawn else "", (x + width / 2 - 2, y - height / 2)
 
 
 def whole(route: Sequence[Point], start: bool = True, end: bool = True) -> list[Point]:
@@ -76,12 +70,12 @@ def _box(box: Box) -> Iterator[Shape | Words]:
     )
     if look.doubled:
         yield Shape(kind, [box.centre, (width - 5, height - 5)], colour)
-    lines = name_lines(box.node.name) if box.node.name else []
-    for number, line in enumerate(lines):
-        baseline = y + NAME_SIZE * (0.35 + (number - (len(lines) - 1) / 2) * LEADING)
-        yield Words(line, (x, baseline), NAME_SIZE, colour, centred=True)
-        if box.underlined:
-            yield Shape("box", [(x, baseline + 3), (width_of(line, NAME_SIZE) * 0.9, 1)], fill=colour)
+    top = y - sum(size for _, size in box.node.lines) * LEADING / 2
+    for line, size in box.node.lines:
+        baseline, top = top + size * (LEADING / 2 + 0.35), top + size * LEADING
+        yield Words(line, (x, baseline), size, colour, centred=True)
+        if box.underlined and size == NAME_SIZE:
+            yield Shape("box", [(x, baseline + 3), (width_of(line, size) * 0.9, 1)], fill=colour)
 
 
 def _tag(text: str, centre: Point) -> list[Shape | Words]:

@@ -115,7 +115,7 @@ def _diagram(sheet: Sheet, diagram: Diagram, layout: Layout) -> None:
         sheet.height += _paragraph(sheet, Words(text, (_MARGIN + indent, sheet.height)), text_width - indent) + 5
     sheet.height += 10 * bool(diagram.caption)
     for text in diagram.caption:
-        sheet.height += _paragraph(sheet, Words(text, (_MARGIN, sheet.height)), text_width) + 3
+        sheet.height += _paragraph(sheet, Words(text, (_MARGIN, sheet.height)), text_width - _MARGIN) + 3
 
 
 def _paragraph(sheet: Sheet, words: Words, width: float) -> float:
@@ -192,7 +192,7 @@ def _sample(feature: str, diagram: Diagram, left: float, y: float) -> list[Item]
     middle = left + _SAMPLE_WIDTH / 2
     if feature in LOOKS or feature == "undrawn":
         node = Node("", undrawn=2) if feature == "undrawn" else Node("", feature)
-        return [Box(node, (middle, y + 2 * (feature == "undrawn")), (34, 14))]
+        return [Box(node, (middle, y), (34, 14))]
     if feature == "underline":
         return [_arc((middle, y - 20), (middle - 14, y - 3), (middle + 14, y - 3))]
     label = next((link.label for panel in diagram.panels for link in panel.links if link.label), "")
@@ -202,3 +202,8 @@ def _sample(feature: str, diagram: Diagram, left: float, y: float) -> list[Item]
     route = [(x, y) for x in (start, start + 8, middle, middle, end - 8, end)]
     letters = [Words(name, (x, y + 4), centred=True) for name, x in (("A", left + 4), ("B", left + _SAMPLE_WIDTH - 4))]
     return [Curve(link, route, (middle, y)), *(letters if link.a else ())]
+
+
+def legend_entries(diagram: Diagram) -> list[Sheet]:
+    """Each sample of the legend on a sheet of its own, with its line as the description."""
+    return [Sheet(_SAMPLE_WIDTH, 20, _sample(feature, diagram, 0, 10), text) for feature, text in diagram.legend]

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 
 from fci_asp.views.pictures.diagram import GREY, HALO, Point
-from fci_asp.views.pictures.lettering import LEADING, NAME_SIZE, name_lines
-from fci_asp.views.pictures.shapes import HALO_WIDTH, LABEL_SIZE, undrawn_tag
+from fci_asp.views.pictures.lettering import LABEL_SIZE, LEADING, NAME_SIZE
+from fci_asp.views.pictures.shapes import HALO_WIDTH
 from fci_asp.views.pictures.sheet import Arc, Box, Curve, Sheet, Words, polyline
 
 _SCALE = 0.75
@@ -52,7 +52,6 @@ class _Writer:
             if isinstance(item, Box):
                 self.latest[item.panel, item.node.name] = f"n{number}", item
                 nodes.append(self._box(item, f"n{number}"))
-                tags += self._tag(*undrawn_tag(item))
             elif isinstance(item, Curve):
                 path = self._path(item)
                 halo = f"draw={_colour(HALO)}, line width={self._length(HALO_WIDTH)}"
@@ -98,8 +97,11 @@ class _Writer:
         pen = f"draw={_colour(box.node.colour)}, text={_colour(box.node.colour)}, fill={_colour(look.fill)}"
         outline = f"line width={self._length(look.width)}" + ", dashed" * look.dashed + ", double" * look.doubled
         style = self._style(box.node.role, f"{pen}, {outline}, rounded corners={self._length(corner)}")
-        lines = [escaped(line) for line in name_lines(box.node.name)]
-        text = r"\\".join(rf"\underline{{{line}}}" if box.underlined else line for line in lines)
+        as_name = r"\underline{{{}}}" if box.underlined else "{}"
+        text = r"\\".join(
+            as_name.format(escaped(line)) if size == NAME_SIZE else f"{self._font(size)} {escaped(line)}"
+            for line, size in box.node.lines
+        )
         size = f"minimum width={self._length(width)}, minimum height={self._length(height)}"
         return rf"\node[{style}, {size}] ({name}) at {self._at(box.centre)} {{{text}}};"
 

@@ -1,0 +1,169 @@
+"""The reason behind each edge and each cell of a report, worked out ahead, since the page has no solver.
+
+The rules prove most things in one traced run, and a few models serve as everyone's counter-models. What is left goes
+to `ask` and `why` one at a time, as far as a quota allows. For the rest, the page gives the command that explains it.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice, permutations
+from typing import Any
+
+from fci_asp import running
+from fci_asp.api.answers import Answer, ask_all
+from fci_asp.api.graphs import Graph
+from fci_asp.api.pictures import answer_diagram
+from fci_asp.api.why import Adjacency, mark_heading
+from fci_asp.errors import LimitError, TimeLimitError
+from fci_asp.graphs.marked import CIRCLE, HEAD, TAIL
+from fci_asp.graphs.model import Model, Pair
+from fci_asp.graphs.separation import directed_path
+from fci_asp.language.claims import Claim
+from fci_asp.reasoning.covering import covering_models
+from fci_asp.reasoning.edges import prove_mark
+from fci_asp.reasoning.proofs import Prover
+from fci_asp.reasoning.verdicts import CauseTable
+from fci_asp.views.pictures import svg
+from fci_asp.views.pictures.layout import lay_out
+from fci_asp.views.pictures.sheet import set_out
+from fci_asp.views.report.ledger import Ledger, Shelf
+
+MAX_TRACED_CAUSES = 15_000
+MAX_COVERED_PAIRS = 30_000
+MAX_COVERING_MODELS = 200
+MAX_SINGLE_QUESTIONS = 250
+_SINGLE_QUESTIONS_TIMES_VARIABLES = 8_000  # each one takes time in proportion to the graph
+_MAX_VARIABLES_FOR_OWN_BARRIERS = 64
+_BECAUSE = {
+    "theorems-silent": "Neither Theorem 2 nor Theorem 3 applies. The PAG may say more.",
+    "weak-support": "The data are too weak to settle it.",
+}
+
+
+class Dossier:
+    """`edges` follows the graph's edges and then its possible ones. `cells` has each pair with a reason of its own, or
+    a verdict other than the table's usual one. Proofs are lists of entries in `ledger`."""
+
+    def __init__(self, graph: Graph, table: CauseTable | None) -> None:
+        self._graph, self._analysis = graph, graph.subject.analysis
+        shown = [*graph.edges, *graph.possible_edges]
+        self._pairs = [(self._analysis.number[a], self._analysis.number[b]) for a, _, b in shown]
+        self.ledger = Ledger(self._analysis, {frozenset((a, b)): number for number, (a, _, b) in enumerate(shown)})
+        self.shelf = Shelf()
+        self.edges: list[dict[str, Any]] = [{"ends": pair} for pair in self._pairs]
+        self.cells: dict[Pair, dict[str, Any]] = {pair: {} for pair in (table.verdicts if table else ())}
+        self.fences: list[list[int]] = []  # for each variable as a cause, then as an effect: proofs of the other cells
+        self.pictures: list[str] = []
+        self.cut_short = False
+        self._quota = min(MAX_SINGLE_QUESTIONS, _SINGLE_QUESTIONS_TIMES_VARIABLES // max(1, len(graph.variables)))
+        try:
+            self._work(table)
+        except TimeLimitError:
+            self.cut_short = True
+
+    def _work(self, table: CauseTable | None) -> None:
+        analysis, graph = self._analysis, self._graph
+        for edge, pair in zip(self.edges, self._pairs, strict=True):
+            running.check_time()
+            edge["reason"] = Adjacency(graph.subject, *pair, joined=True).lines()
+        if table is None:
+            return
+        small = analysis.is_open or len(graph.variables) <= _MAX_VARIABLES_FOR_OWN_BARRIERS
+        pairs = permutations(range(len(graph.variables)), 2) if small else graph.marked.marks
+        self.cells = dict(sorted(({pair: {} for pair in pairs} | self.cells).items()))
+        if not analysis.is_open:
+            self._by_rules(table, small)
+        if not small:
+            self._fence(table)
+        self._marks()
+        self._ask([pair for pair, cell in self.cells.items() if not cell and table[pair] != "unknown"][: self._quota])
+        unknown = [pair for pair in self.cells if table[pair] == "unknown"]
+        if len(unknown) <= self._quota:
+            self._ask(unknown)
+        elif graph.kind == "pag":
+            self._cover(unknown[:MAX_COVERED_PAIRS])
+
+    def _by_rules(self, table: CauseTable, small: bool) -> None:
+        """First from the evidence alone, so that a proof cites knowledge only if it has to."""
+        analysis, kind, ledger = self._analysis, self._graph.kind, self.ledger
+        rules = (*analysis.rules(kind), *(["theorem_2"] if kind == "poipg" else []))
+        ends = [(a, b) for a, others in enumerate(analysis.evidence.neighbours) for b in sorted(others)]
+        causes = [pair for pair in self.cells if table[pair] == "yes"][:MAX_TRACED_CAUSES]
+        claims = {pair: ("causes", *pair) for pair in causes}
+        claims |= {pair: ("not_causes", *pair) for pair in ends if table[pair] == "no"}
+        for known in [{}, analysis.known] if analysis.known else [{}]:
+            claims = {pair: claim for pair, claim in claims.items() if not self.cells.get(pair)}
+            prover = Prover(analysis.evidence, kind, rules, known, claims)
+            marks = [(mark, *end) for end in ends for mark in (HEAD, TAIL) if prover.has(mark, *end)]
+            goals = [prover.mark(*mark) for mark in marks if mark not in ledger.proving]
+            ledger.trace(prover, goals + [("proved", *claim) for claim in claims.values() if claim in prover.proved])
+            for pair, cell in self.cells.items():
+                running.check_time()
+                entry = ledger.proving.get(("proved", *claims[pair])) if pair in claims else None
+                if entry is None and small and not cell and table[pair] == "no":
+                    entry = ledger.barrier(prover, pair)
+                if entry is not None:
+                    cell["proof"] = [entry]
+
+    def _fence(self, table: CauseTable) -> None:
+        """Of the pairs that lack a proof, only those that no fence parts keep a cell of their own."""
+        causes, effects = (self.ledger.fences(forwards) for forwards in (True, False))
+        unparted: dict[Pair, dict[str, Any]] = {
+            (a, b): {} for a, (_, inside) in enumerate(causes) for b in inside if b != a
+        }
+        kept = {pair: cell for pair, cell in self.cells.items() if cell or pair in table.verdicts}
+        self.cells = dict(sorted((unparted | kept).items()))
+        self.fences = [[entry for entry, _ in side] for side in (causes, effects)]
+
+    def _marks(self) -> None:
+        graph, names = self._graph.marked, self._graph.variables
+        for edge, (a, b) in zip(self.edges, self._pairs[: len(graph.edges)], strict=False):
+            edge["marks"] = []
+            for other, at in ((b, a), (a, b)):
+                mark, proof = graph.marks[other, at], None
+                if mark == CIRCLE:
+                    proof = []
+                elif (mark, other, at) in self.ledger.proving:
+                    proof = [self.ledger.proving[mark, other, at]]
+                elif self._quota:
+                    self._quota -= 1
+                    proof = list(map(self.ledger.step, prove_mark(self._analysis, graph, other, at).steps))
+                edge["marks"].append({"heading": mark_heading(graph.kind, mark, names[at]), "proof": proof})
+
+    def _ask(self, pairs: Sequence[Pair]) -> None:
+        names, answers = self._graph.variables, []
+        self._quota -= len(pairs)
+        with suppress(LimitError):
+            claims = [Claim("causes", ((names[a],), (names[b],))) for a, b in pairs]
+            answers = list(ask_all(self._graph, claims, graph=self._graph.kind)) if pairs else []
+        for pair, answer in zip(pairs, answers, strict=False):
+            if answer.finding.steps:
+                self.cells[pair]["proof"] = list(map(self.ledger.step, answer.finding.steps))
+            if answer.because in _BECAUSE:
+                self.cells[pair]["because"] = _BECAUSE[answer.because]
+            if witnesses := answer.finding.witnesses:
+                shelved = [self.shelf.add(witnesses[truth]) for truth in ("yes", "no")]
+                self.cells[pair] |= self._witnessed(pair, witnesses["yes"], shelved)
+        running.check_time()
+        self._draw({pair: answer for pair, answer in zip(pairs, answers, strict=False) if answer.finding.witnesses})
+
+    def _draw(self, answers: dict[Pair, Answer]) -> None:
+        diagrams = [replace(answer_diagram(answer), title="") for answer in answers.values()]
+        for pair, diagram, layout in zip(answers, diagrams, lay_out(diagrams), strict=True):
+            self.cells[pair]["picture"] = len(self.pictures)
+            self.pictures.append(svg.write(set_out([diagram], [layout])))
+
+    def _cover(self, pairs: Sequence[Pair]) -> None:
+        found: dict[bool, dict[Pair, tuple[Model, int]]] = {True: {}, False: {}}
+        for model, causal in islice(covering_models(self._analysis, pairs), MAX_COVERING_MODELS):
+            shelved = model, self.shelf.add(model)
+            for pair in pairs:
+                if pair not in found[pair in causal]:
+                    found[pair in causal][pair] = shelved
+                    if pair in found[pair not in causal]:
+                        (holding, first), (_, second) = found[True][pair], found[False][pair]
+                        self.cells[pair] |= self._witnessed(pair, holding, [first, second])
+
+    def _witnessed(self, pair: Pair, holding: Model, shelved: list[int]) -> dict[str, Any]:
+        return {"models": shelved, "path": [vertex for _, vertex in directed_path(holding.dag, *pair) or ()][:-1]}

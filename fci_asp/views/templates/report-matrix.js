@@ -1,0 +1,79 @@
+// Only a window on the matrix is in the document, so a million cells cost no more than 1,600.
+const matrix = byId("matrix");
+const SYMBOLS = { yes: "\u2713", unknown: "?", no: "\u00b7", undecided: "!" };
+const count = data.names.length;
+const side = Math.min(count, 40);
+let corner = [0, 0];
+let cursor = [0, Math.min(1, count - 1)];
+
+const clamp = (value, highest) => Math.max(0, Math.min(highest, value));
+const cellAt = ([a, b]) => matrix.rows[a - corner[0] + 1].cells[b - corner[1] + 1];
+
+function drawMatrix() {
+  const [rows, columns] = corner.map((first) => Array.from({ length: side }, (_, offset) => first + offset));
+  const heading = (v, scope) => make("th", { scope, title: data.names[v] }, make("span", {}, data.names[v]));
+  const cell = (a, b) => {
+    const verdict = a === b ? "self" : verdictOf(a, b);
+    const label = a === b ? data.names[a] : `Does ${data.names[a]} cause ${data.names[b]}? ${verdict}`;
+    const attributes = { class: `cell ${verdict}`, role: "gridcell", tabindex: -1, title: label, "aria-label": label };
+    return make("td", { ...attributes, "data-cell": `${a},${b}` }, SYMBOLS[verdict]);
+  };
+  matrix.replaceChildren(
+    make("tr", {}, make("th", {}), columns.map((b) => heading(b, "col"))),
+    ...rows.map((a) => make("tr", {}, heading(a, "row"), columns.map((b) => cell(a, b)))),
+  );
+  byId("rows-shown").textContent = `Rows ${corner[0] + 1} to ${corner[0] + side} of ${count}`;
+  byId("columns-shown").textContent = `Columns ${corner[1] + 1} to ${corner[1] + side}`;
+}
+
+// Move the window as little as keeps the cursor in it, unless its new corner is given.
+function moveCursor(to, newCorner) {
+  cellAt(cursor).tabIndex = -1;
+  cursor = to.map((v) => clamp(v, count - 1));
+  newCorner ??= corner.map((first, axis) => Math.min(cursor[axis], Math.max(first, cursor[axis] - side + 1)));
+  if (`${newCorner}` !== `${corner}`) {
+    corner = newCorner;
+    drawMatrix();
+  }
+  cellAt(cursor).tabIndex = 0;
+  return cellAt(cursor);
+}
+
+function selectCell(a, b) {
+  const hidden = [a, b].some((v, axis) => v < corner[axis] || v >= corner[axis] + side);
+  matrix.querySelector("[aria-selected]")?.removeAttribute("aria-selected");
+  const cell = moveCursor([a, b], hidden ? [a, b].map((v) => clamp(v - (side >> 1), count - side)) : corner);
+  cell.setAttribute("aria-selected", "true");
+  byId("cause").value = a;
+  byId("effect").value = b;
+}
+
+if (matrix && count) {
+  matrix.classList.toggle("dense", count > 18);
+  byId("paging").hidden = count === side;
+  drawMatrix();
+  moveCursor(cursor);
+  const choose = (a, b, event) => (a === b ? showVariable(a, event) : showCell(a, b, event));
+  onChoice(matrix, (event) => {
+    const place = event.target.closest("[data-cell]")?.dataset.cell;
+    if (place) choose(...place.split(",").map(Number), event);
+  });
+  matrix.addEventListener("keydown", (event) => {
+    const moves = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
+    const move = { ...moves, PageUp: [-side, 0], PageDown: [side, 0], Home: [0, -count], End: [0, count] }[event.key];
+    if (!move || event.altKey) return;
+    event.preventDefault();
+    moveCursor(event.target.dataset.cell.split(",").map((v, axis) => Number(v) + move[axis])).focus();
+  });
+  for (const button of document.querySelectorAll("[data-move]")) {
+    button.addEventListener("click", () => {
+      const next = button.dataset.move.split(",").map((way, axis) => clamp(corner[axis] + way * side, count - side));
+      moveCursor(next, next);
+    });
+  }
+  for (const [id, v] of [["cause", cursor[0]], ["effect", cursor[1]]]) {
+    fillWithVariables(byId(id));
+    byId(id).value = v;
+  }
+  byId("explain").addEventListener("click", (event) => choose(Number(byId("cause").value), Number(byId("effect").value), event));
+}

@@ -15,7 +15,10 @@ from fci_asp.cli.shared import command
     "--graph", metavar="mag|ipg", help="The true graph that a file's rules must be sound for; mag by default."
 )
 @click.option("--with-knowledge", is_flag=True, default=None, help="Premises match the true graph's own marks.")
+@click.option("--selection", is_flag=True, default=None, help="Allow for selection bias, in rules or an export.")
+@click.option("--labelled", is_flag=True, default=None, help="Enumerate every labelling, not one of each shape.")
 @click.option("--on", metavar="FILE", help="Check theorem-1 on this one model, pair by pair.")
+@click.option("--latent", metavar="A,B", multiple=True, help="Treat these variables of that model as hidden.")
 @click.option("--export", metavar="DIR", help="Write a model of each equivalence class, with its PAG.")
 @click.option("--list", is_flag=True, default=None, help="List the statements, and check none.")
 def verify(names: tuple[str, ...] = (), **options: Any) -> Any:

@@ -1,0 +1,204 @@
+"""`verify`."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from fci_asp import running
+from fci_asp.api.results import Results
+from fci_asp.api.subject import subject_of
+from fci_asp.api.verification import Catalogue, Export, OnModel, RuleVerdict, Verdict
+from fci_asp.errors import InputError, LimitError, Place
+from fci_asp.formats.objects import as_study
+from fci_asp.options import Options, flag
+from fci_asp.study import Study
+from fci_asp.verification.catalogue import CATALOGUE, Proposition, select
+from fci_asp.verification.checks import MAX_UP_TO, Runner
+from fci_asp.verification.enumeration import MAX_ENUMERATED
+from fci_asp.verification.ground_truth import Implementation, export_classes, implementation_check
+from fci_asp.verification.user_rules import Setting, check_rules
+from fci_asp.views.words import counted
+
+Target = str | os.PathLike[str] | Study
+
+_DEFAULT_EXPORT = 4  # variables
+
+# The options that each way of calling `verify` uses, besides those of the group "running".
+_USED = {
+    "--list": (),
+    "--on": ("names", "latent"),
+    "--export": ("up_to", "selection"),
+    "an implementation": ("up_to", "selection"),
+    "a check of built-in statements": ("names", "up_to", "labelled"),
+    "a check of rules": ("names", "up_to", "labelled", "graph", "with_knowledge", "selection"),
+}
+
+
+class Verification(Results[Verdict]):
+    """A verdict for each statement or rule. It is true if each came out as it should."""
+
+    def __getitem__(self, index: Any) -> Any:
+        """By position, or by name."""
+        return {verdict.name: verdict for verdict in self}[index] if isinstance(index, str) else self._items[index]
+
+    def __bool__(self) -> bool:
+        return self.exit_status == 0
+
+    def lines(self) -> list[str]:
+        statuses = [verdict.status for verdict in self]
+        totals = ", ".join(f"{statuses.count(status)} {status}" for status in dict.fromkeys(statuses))
+        surprises = [verdict.name for verdict in self if verdict.exit_status == 1 and verdict.expected]
+        summary = f"{counted(len(self), 'statement')}: {totals.replace('holds', 'held')}."
+        if surprises:
+            summary += f" Not as expected: {', '.join(surprises)}."
+        elif self and all(verdict.expected for verdict in self):
+            summary += " Each came out as expected."
+        bounded = ["`holds` means no counterexample up to the stated size. That is no proof for larger graphs."]
+        return [*super().lines(), "", summary, *bounded * ("holds" in statuses)]
+
+    def to_json(self) -> dict[str, Any]:
+        return super().to_json() | {"passed": bool(self), "complete": all(v.status != "undecided" for v in self)}
+
+
+def verify(
+    *names: Target | Iterable[Target],
+    up_to: int | str | None = None,
+    labelled: bool = False,
+    graph: str | None = None,
+    with_knowledge: bool = False,
+    on: Any = None,
+    implementation: Implementation | None = None,
+    export: str | os.PathLike[str] | None = None,
+    list: bool = False,
+    **keywords: Any,
+) -> Any:
+    """Check the named statements, or the `rule` lines of a file or study, on every small graph; by default, all
+    statements. `implementation(names, independent)` is someone's FCI, which returns edges; `independent(a, b, given)`
+    is its oracle."""
+    targets = [one for name in names for one in ([name] if _is_one(name) else name)]  # type: ignore[union-attr]
+    options = Options().updated(keywords)
+    modes = {"--list": list, "--on": on is not None, "--export": export is not None}
+    modes["an implementation"] = implementation is not None
+    chosen = [mode for mode, given in modes.items() if given]
+    if len(chosen) > 1:
+        raise InputError(f"{chosen[0]} and {chosen[1]} are separate jobs; give one of them")
+    mode = chosen[0] if chosen else f"a check of {'rules' if any(map(_is_file, targets)) else 'built-in statements'}"
+    given = {"names": targets, "labelled": labelled, "graph": graph, "with_knowledge": with_knowledge}
+    _refuse_unused(mode, {**given, "up_to": up_to is not None, **options.given("source", "search", "table")})
+    runner = Runner(_size(up_to), bool(labelled), options.jobs, options.scheduler)
+    with running.time_limit(options.time_limit):
+        if list:
+            return Catalogue()
+        if on is not None:
+            return _on_model(targets, on, keywords)
+        if export is not None:
+            size = _enumerable(runner.up_to or _DEFAULT_EXPORT)
+            return Export(Path(export), export_classes(Path(export), size, options.selection))
+        if implementation is not None:
+            return _implementation(implementation, runner, options)
+        return _named(targets, runner, Setting(_truth(graph), bool(with_knowledge), options.selection), options)
+
+
+def _is_one(target: object) -> bool:
+    return isinstance(target, str) or not isinstance(target, Iterable)
+
+
+def _is_file(target: Any) -> bool:
+    """A statement's name wins over a file of that name, which `./NAME` still reaches."""
+    if not isinstance(target, str):
+        return True
+    return target not in CATALOGUE and (os.path.isfile(target) or any(sign in target for sign in (".", "/", "=>")))
+
+
+def _refuse_unused(mode: str, given: dict[str, Any]) -> None:
+    for name in (name for name, value in given.items() if value and name not in _USED[mode]):
+        raise InputError(
+            f"{mode} {'takes no names' if name == 'names' else f'does not use {flag(name)}'}; leave it out"
+        )
+
+
+def _size(up_to: int | str | None) -> int | None:
+    if up_to is None:
+        return None
+    try:
+        size = int(str(up_to))
+    except ValueError:
+        size = 0
+    if size < 2:
+        raise InputError(f"--up-to takes a number of variables, 2 or more, not '{up_to}'")
+    if size > MAX_UP_TO:
+        raise LimitError(f"--up-to takes at most {MAX_UP_TO}, since each further variable costs ten times more")
+    return size
+
+
+def _enumerable(size: int) -> int:
+    if size > MAX_ENUMERATED:
+        raise LimitError(f"classes can be listed for at most {MAX_ENUMERATED} variables; six have millions")
+    return size
+
+
+def _truth(graph: str | None) -> str:
+    truth = str(graph or "mag").lower()
+    if truth not in ("mag", "ipg"):
+        raise InputError(f"--graph takes mag or ipg, not '{graph}'")
+    return truth
+
+
+def _on_model(targets: Sequence[Any], source: Any, keywords: dict[str, Any]) -> Verification:
+    if [p.name for target in targets for p in select(str(target))] not in ([], ["theorem-1"]):
+        raise InputError("--on checks theorem-1 only; write `verify theorem-1 --on FILE`")
+    subject = subject_of(source, **keywords)
+    if subject.analysis.model is None:
+        raise InputError("Theorem 1 is about a model, and this source is not one", Place(subject.study.name))
+    return Verification([OnModel(subject.analysis.model)])
+
+
+def _implementation(implementation: Implementation, runner: Runner, options: Options) -> Verification:
+    """It runs in this process unless `jobs` says otherwise, since it may keep state or be hard to pickle."""
+    if not callable(implementation):
+        raise InputError("`implementation` takes a function of the names and an independence oracle")
+    _enumerable(runner.up_to or MAX_ENUMERATED)
+    check = implementation_check(implementation, options.selection)
+    outcomes = replace(runner, labelled=True, jobs=runner.jobs or 1).run([check])
+    return Verification([Verdict("implementation", "It returns the PAG of every class.", outcomes)])
+
+
+def _named(targets: Sequence[Any], runner: Runner, setting: Setting, options: Options) -> Verification:
+    named = {p.name: p for target in targets if not _is_file(target) for p in select(target)}
+    studies = [_rule_file(target, options) for target in targets if _is_file(target)]
+    settings = [replace(setting, selection=setting.selection or bool(s.settings.get("selection"))) for s in studies]
+    if any(each.selection and each.truth == "ipg" for each in settings):
+        raise InputError("the IPG is not defined under selection bias; leave out --graph ipg")
+    verdicts: list[Verdict] = [
+        RuleVerdict(outcome, each)
+        for study, each in zip(studies, settings, strict=True)
+        for outcome in check_rules(study.rules, each, runner)
+    ]
+    return Verification([*_built_in((named if targets else CATALOGUE).values(), runner), *verdicts])
+
+
+def _rule_file(target: Any, options: Options) -> Study:
+    study = as_study(target, encoding=options.encoding)
+    rules = (*study.rules, *(rule for graph in study.graphs.values() for rule in graph.rules))
+    if not rules:
+        way_out = "to check Theorem 1 on a model, write `verify theorem-1 --on FILE`"
+        raise InputError(f"it holds no `rule` lines; {way_out}", Place(study.name))
+    return replace(study, rules=rules)
+
+
+def _built_in(chosen: Iterable[Proposition], runner: Runner) -> list[Verdict]:
+    propositions = [*chosen]
+    outcomes = iter(runner.run([check for proposition in propositions for check in proposition.checks]))
+    verdicts = []
+    for proposition in propositions:
+        own = [next(outcomes) for _ in proposition.checks]
+        refutable = proposition.fails_at is not None and own[0].bound >= proposition.fails_at
+        notes = []
+        if proposition.fails_at and not refutable:
+            notes.append(f"{proposition.name} is false, but it takes {proposition.fails_at} variables to show it")
+        if runner.up_to and own[0].bound < runner.up_to and not refutable:
+            notes.append(f"{proposition.name} is checked on at most {own[0].bound} variables")
+        verdicts.append(Verdict(proposition.name, proposition.claim, own, "refuted" if refutable else "holds", notes))
+    return verdicts

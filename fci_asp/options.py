@@ -9,6 +9,7 @@ from typing import Any
 from fci_asp.errors import InputError, Place, unknown_name
 
 METHODS = ("auto", "definitions", "ci", "fci", "fci+", "rfci", "score", "exact")
+SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": " "}
 
 _ITEM = re.compile(r'\s*"((?:[^"]|"")*)"\s*(?:,|$)|([^,]+),?')
 
@@ -65,6 +66,18 @@ def _choice(*choices: str) -> Callable[[Any], str]:
     return convert
 
 
+def _separator(value: Any) -> str:
+    """A mark goes by its name, which a `set` line can hold."""
+    text = {mark: name for name, mark in SEPARATORS.items()}.get(_text(value).replace("\\t", "\t"), _text(value))
+    if text not in SEPARATORS and (len(text) != 1 or text in '"\r\n'):
+        raise ValueError(f"{', '.join(SEPARATORS)} or one character")
+    return text
+
+
+def _decimal(value: Any) -> str:
+    return _choice("point", "comma")({".": "point", ",": "comma"}.get(_text(value), value))
+
+
 def _test(value: Any) -> Any:
     return value if callable(value) else _text(value).lower()
 
@@ -104,8 +117,14 @@ class Options:
     drop: tuple[str, ...] = _option((), _names, "table", "A,B", "Leave these columns out.")
     where: tuple[str, ...] = _option((), _conditions, "table", "COLUMN=VALUE", "Use only the rows that match.")
     numeric: tuple[str, ...] = _option((), _names, "table", "A,B", "Read these columns as numbers.")
-    ordinal: tuple[str, ...] = _option((), _names, "table", "A,B", "Read these columns as ordered levels.")
+    ordinal: tuple[str, ...] = _option((), _names, "table", "A,B=low<high", "Read these columns as ordered levels.")
     categorical: tuple[str, ...] = _option((), _names, "table", "A,B", "Read these columns as categories.")
+    missing: tuple[str, ...] = _option((), _names, "table", "WORD,...", "Further words or numbers for a missing cell.")
+    separator: str | None = _option(None, _separator, "table", "MARK", "comma, semicolon, tab, space or one character.")
+    decimal: str | None = _option(None, _decimal, "table", "MARK", "The decimal mark: point or comma.")
+    header: int | None = _option(None, _count, "table", "LINE", "The line of the column names; 0 if there is none.")
+    sheet: str | None = _option(None, _text, "table", "NAME", "The sheet of a workbook.")
+    sample_size: int | None = _option(None, _positive_count, "table", "N", "The rows behind a covariance matrix.")
 
     encoding: str | None = _option(None, _text, "running", "NAME", "The text encoding of the files.")
     time_limit: float | None = _option(None, _positive, "running", "SECONDS", "Stop searching after this long.")

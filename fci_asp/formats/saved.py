@@ -2,11 +2,13 @@
 
 Format 1 has the public keys of a graph, and under "study":
     "spec"       .fci text: the source, unless that was data, with the settings and knowledge
-    "evidence"   for data, what the search found, so that later questions need no second search
+    "evidence"   for data, what the search found, so that later questions need no second search. Its
+                 "kind" says which method wrote it; search/tested.py describes "tests"
 """
 
 import json
-from dataclasses import replace
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +20,13 @@ from fci_asp.language.writer import study_text
 from fci_asp.study import Saved, Study
 
 FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Reopened(Saved):
+    """Evidence from a file, with the settings that it was found under."""
+
+    settings: Mapping[str, Any]
 
 
 def study_record(study: Study) -> dict[str, Any]:
@@ -53,7 +62,7 @@ def _study(document: dict[str, Any], path: Path) -> Study:
     if "study" in document:
         spec, evidence = document["study"]["spec"], document["study"].get("evidence")
         study = parse(spec, f"{path} (its spec)", path.parent) if spec or not evidence else Study()
-        return replace(study, source=Saved(evidence)) if evidence else study
+        return replace(study, source=Reopened(dict(evidence), study.settings)) if evidence else study
     if "observed" in document:  # a model: {"observed": [...], "latent": [...], "edges": [[cause, effect], ...]}
         latent, selection = _texts(document.get("latent", [])), _texts(document.get("selection", []))
         arcs = tuple((cause, effect) for cause, effect in map(_texts, document["edges"]))

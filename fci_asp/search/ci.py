@@ -2,23 +2,16 @@
 
 from math import comb
 
-from fci_asp import running
-from fci_asp.errors import TimeLimitError
+from fci_asp.search.bounds import Bounds
 from fci_asp.search.oracle import Oracle, Skeleton, count_subsets
 
 
-def causal_inference(oracle: Oracle, depth: int | None = None) -> Skeleton:
+def causal_inference(oracle: Oracle, depth: int | None = None, bounds: Bounds | None = None) -> Skeleton:
     count = len(oracle.variables)
-    others = max(count - 2, 0)
-    oracle.refuse_beyond_budget(comb(count, 2) * count_subsets([others], depth), "the Causal Inference algorithm")
-    skeleton = Skeleton(oracle)
-    largest = others if depth is None else min(depth, others)
-    skeleton.complete = largest == others
-    pairs = skeleton.pairs()
-    try:
-        for done, (a, b) in enumerate(pairs):
-            running.progress("Trying every set", done, len(pairs))
-            skeleton.try_sets(a, b, [range(count)], range(largest + 1))
-    except TimeLimitError:
-        skeleton.complete = False
+    subsets = comb(count, 2) * count_subsets([max(count - 2, 0)], depth)
+    oracle.refuse_beyond_budget(subsets, "the Causal Inference algorithm", oracle.exact_alternative)
+    skeleton = Skeleton(oracle, depth, bounds)
+    others = [frozenset(range(count)) - {v} for v in range(count)]
+    with skeleton.until_the_time_limit():
+        skeleton.try_growing_subsets(lambda _: [(a, b, others[a]) for a, b in skeleton.pairs()], "Trying every set")
     return skeleton

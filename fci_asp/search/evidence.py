@@ -4,9 +4,10 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
+from fci_asp.errors import InputError
 from fci_asp.graphs.model import Model, Pair
 from fci_asp.language.claims import Statement
-from fci_asp.options import Options
+from fci_asp.options import Options, flag
 from fci_asp.solver import facts
 from fci_asp.study import Source
 
@@ -112,3 +113,8 @@ class Problem:
     variables: tuple[str, ...]
     knowledge: tuple[Statement, ...]
     options: Options
+
+
+def refuse_unused(options: Options, used: Collection[str], user: str) -> None:
+    if unused := [name for name in options.given("search", "table") if name not in used]:
+        raise InputError(f"{user} does not use {flag(unused[0])}; leave it out")

@@ -4,44 +4,30 @@ Step D records the set that it finds. The printed step does not, and then orient
 """
 
 from collections.abc import Iterable
-from itertools import count
-from math import comb
 
-from fci_asp import running
-from fci_asp.errors import TimeLimitError
+from fci_asp.search.bounds import Bounds
 from fci_asp.search.evidence import Evidence
 from fci_asp.search.oracle import Oracle, Skeleton, count_subsets
 from fci_asp.solver import derive, facts
 
+_SAMPLED_EDGES = 3
 
-def fast_causal_inference(oracle: Oracle, depth: int | None = None) -> Skeleton:
-    oracle.refuse_beyond_budget(comb(len(oracle.variables), 2), "FCI's first pass")
-    skeleton = Skeleton(oracle)
-    try:
-        try_neighbours(skeleton, depth)
-        try_possible_d_sep(skeleton, depth)
-    except TimeLimitError:
-        skeleton.complete = False
+
+def fast_causal_inference(oracle: Oracle, depth: int | None = None, bounds: Bounds | None = None) -> Skeleton:
+    skeleton = Skeleton(oracle, depth, bounds)
+    with skeleton.until_the_time_limit():
+        try_neighbours(skeleton)
+        try_possible_d_sep(skeleton)
     return skeleton
 
 
-def try_neighbours(skeleton: Skeleton, depth: int | None = None) -> None:
-    """Step B. Each size draws on the neighbours as they stood at its start, so the order of pairs does not matter."""
-    for size in count():
-        neighbours = skeleton.neighbours
-        sizes = {(a, b): len(neighbours[a] | neighbours[b]) - 2 if size else 0 for a, b in skeleton.pairs()}
-        pairs = [pair for pair, available in sizes.items() if available >= size]
-        if not pairs:
-            return
-        if depth is not None and size > depth:
-            skeleton.complete = False
-            return
-        subsets = sum(comb(sizes[pair], size) for pair in pairs)
-        skeleton.oracle.refuse_beyond_budget(subsets, f"FCI's search of the neighbours, at size {size},")
-        frozen = [set(of) for of in neighbours]
-        for done, (a, b) in enumerate(pairs):
-            running.progress(f"Sets of {size} neighbours", done, len(pairs))
-            skeleton.try_sets(a, b, [frozen[a] | frozen[b] if size else ()], [size])
+def try_neighbours(skeleton: Skeleton) -> None:
+    """Step B."""
+    neighbours = skeleton.neighbours
+    skeleton.try_growing_subsets(
+        lambda _: [(a, b, tuple((neighbours[a] | neighbours[b]) - {a})) for a, b in skeleton.pairs()],
+        "FCI's search of the neighbours",
+    )
 
 
 def possible_d_sep(evidence: Evidence, vertices: Iterable[int]) -> dict[int, set[int]]:
@@ -54,16 +40,14 @@ def possible_d_sep(evidence: Evidence, vertices: Iterable[int]) -> dict[int, set
     return sets
 
 
-def try_possible_d_sep(skeleton: Skeleton, depth: int | None = None) -> None:
-    """Step D."""
-    pairs = skeleton.pairs()
-    sets = possible_d_sep(skeleton, {v for pair in pairs for v in pair})
-    pools = {(a, b): [sets[a]] if sets[a] == sets[b] else [sets[a], sets[b]] for a, b in pairs}
-    subsets = count_subsets((len(pool) - 2 for of_pair in pools.values() for pool in of_pair), depth)
-    skeleton.oracle.refuse_beyond_budget(subsets, "FCI's Possible-D-SEP stage")
-    for done, (a, b) in enumerate(pairs):
-        running.progress("Possible-D-SEP", done, len(pairs))
-        largest = max(map(len, pools[a, b])) - 2
-        if depth is not None and largest > depth:
-            largest, skeleton.complete = depth, False
-        skeleton.try_sets(a, b, pools[a, b], range(1, largest + 1))
+def try_possible_d_sep(skeleton: Skeleton) -> None:
+    """Step D. Its cost is known beforehand, and a few edges are often enough to show that it is hopeless."""
+    oracle, stage = skeleton.oracle, "FCI's Possible-D-SEP stage"
+    busiest = sorted(skeleton.pairs(), key=lambda pair: -sum(len(skeleton.neighbours[v]) for v in pair))
+    for pairs in (busiest[:_SAMPLED_EDGES], busiest):
+        sets = possible_d_sep(skeleton, {v for pair in pairs for v in pair})
+        pools = {v: members - {v} for v, members in sets.items()}
+        searches = [(a, b, pools[end]) for a, b in pairs for end in ((a,) if sets[a] == sets[b] else (a, b))]
+        subsets = count_subsets((len(pool) - 1 for _, _, pool in searches), skeleton.depth)
+        oracle.refuse_beyond_budget(subsets, stage, oracle.exact_alternative)
+    skeleton.try_growing_subsets(lambda _: [s for s in searches if s[1] in skeleton.neighbours[s[0]]], stage)

@@ -1,22 +1,29 @@
-"""The interface through which the paper's algorithms ask about independence. It hides the model, or the data."""
+"""The interface through which the searches ask about independence. It hides the model, or the data."""
 
-from collections.abc import Collection, Iterable, Sequence
-from itertools import combinations
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import combinations, count
 from math import comb
 
 from fci_asp import running
-from fci_asp.errors import LimitError
-from fci_asp.graphs.model import Model
+from fci_asp.errors import LimitError, TimeLimitError
+from fci_asp.graphs.model import Model, Pair
 from fci_asp.graphs.separation import d_separated
-from fci_asp.search.evidence import Separations
+from fci_asp.search.bounds import Bounds
+from fci_asp.search.evidence import Evidence
+
+Search = tuple[int, int, Collection[int]]  # a pair a < b, and a pool to draw sets from. The pool may hold the pair
+Separation = tuple[int, int, frozenset[int]]
 
 
 class Oracle:
-    """Answers independence questions about numbered variables. A subclass gives `independent`."""
+    """Answers independence questions about numbered variables. A subclass gives `independent`, and may answer the
+    questions that come in bulk faster."""
 
     exact = True  # the answers are those of some model
-    budget = 2_000_000  # the questions that it can answer in about a minute
+    budget: float = 2_000_000  # the questions that it can answer in about a minute
     way_out = "the default method gives the same graph at once"
+    exact_alternative = ""  # further advice, where one of the paper's algorithms is hopeless
 
     def __init__(self, variables: tuple[str, ...]) -> None:
         self.variables = variables
@@ -24,18 +31,47 @@ class Oracle:
     def independent(self, a: int, b: int, given: Collection[int]) -> bool:
         raise NotImplementedError
 
-    def separator(self, a: int, b: int, pool: Sequence[int], size: int) -> frozenset[int] | None:
-        """A subset of the pool, of this size, that separates the pair."""
-        for given in combinations(pool, size):
-            running.check_time()
-            if self.independent(a, b, given):
-                return frozenset(given)
-        return None
+    def independent_each(self, statements: Sequence[Search]) -> list[bool]:
+        running.check_time()
+        return [self.independent(*statement) for statement in statements]
 
-    def refuse_beyond_budget(self, subsets: int, stage: str) -> None:
+    def dependent_pairs(self) -> list[set[int]]:
+        """For each variable, those that the empty set does not separate it from, or had not when the time ran out."""
+        everyone = range(len(self.variables))
+        self.refuse_beyond_budget(comb(len(everyone), 2), "The first pass over all pairs")
+        dependent = [set(everyone) - {v} for v in everyone]
+        try:
+            for a, b, _ in self.separate([(a, b, ()) for a, b in combinations(everyone, 2)], 0, "Testing pairs"):
+                dependent[a].remove(b)
+                dependent[b].remove(a)
+        except TimeLimitError:
+            pass
+        return dependent
+
+    def separate(self, searches: Sequence[Search], size: int | None, task: str) -> Iterator[Separation]:
+        """Subsets of this size, or with None whole pools, that separate their pairs. Each pair that has one gets at
+        least one, and its best comes first."""
+        separated: set[Pair] = set()
+        for done, (a, b, pool) in enumerate(searches):
+            running.progress(task, done, len(searches))
+            members = sorted(set(pool) - {a, b})
+            for given in () if (a, b) in separated else combinations(members, len(members) if size is None else size):
+                running.check_time()
+                if self.independent(a, b, given):
+                    separated.add((a, b))
+                    yield a, b, frozenset(given)
+                    break
+
+    def closest(self, pairs: Collection[Pair]) -> dict[Pair, frozenset[int]]:
+        """For each pair, the set that came closest to separating it."""
+        return dict.fromkeys(pairs, frozenset())
+
+    def refuse_beyond_budget(self, subsets: int, stage: str, advice: str = "") -> None:
         if subsets > self.budget:
             shown = f"{subsets:,}" if subsets < 10**12 else f"about 10^{subsets.bit_length() * 3 // 10}"
-            raise LimitError(f"{stage} would try {shown} sets, and the limit is {self.budget:,}; {self.way_out}")
+            raise LimitError(
+                f"{stage} would try {shown} sets, and the limit is {self.budget:,.0f}; {advice}{self.way_out}"
+            )
 
 
 class ModelOracle(Oracle):
@@ -52,25 +88,98 @@ def count_subsets(pool_sizes: Iterable[int], depth: int | None) -> int:
     return sum(2**n if depth is None or depth >= n else sum(comb(n, k) for k in range(depth + 1)) for n in pool_sizes)
 
 
-class Skeleton(Separations):
-    """Starts as the complete graph (step A), and loses an edge for each separating set that the oracle finds."""
+class Skeleton(Evidence):
+    """Starts with an edge for each dependent pair, and loses one for each separating set that the oracle finds. No set
+    has more than `depth` members."""
 
-    sets: dict[tuple[int, int], frozenset[int]]
+    def __init__(self, oracle: Oracle, depth: int | None = None, bounds: Bounds | None = None) -> None:
+        super().__init__(oracle.variables, oracle.dependent_pairs())
+        self.oracle, self.depth, self.bounds = oracle, depth, bounds or Bounds()
+        self.exact = oracle.exact
+        self.separators: list[dict[int, frozenset[int]]] = [
+            {} for _ in self.variables
+        ]  # of each end; none for an empty set
+        for a, b in (*self.bounds.joined, *((a, b) for a, b, given in self.bounds.dependences if not given)):
+            self.neighbours[a].add(b)
+            self.neighbours[b].add(a)
 
-    def __init__(self, oracle: Oracle) -> None:
-        super().__init__(oracle.variables, {})
-        self.oracle, self.exact = oracle, oracle.exact
+    def separator(self, a: int, b: int) -> frozenset[int] | None:
+        return None if b in self.neighbours[a] else self.separators[a].get(b, frozenset())
 
-    def pairs(self) -> list[tuple[int, int]]:
-        return [(a, b) for a, others in enumerate(self.neighbours) for b in sorted(others) if a < b]
+    @property
+    def sets(self) -> dict[Pair, frozenset[int]]:
+        """The paper's D(A,B), for every pair that is not adjacent."""
+        pairs = combinations(range(len(self.variables)), 2)
+        return {pair: given for pair in pairs if (given := self.separator(*pair)) is not None}
 
-    def try_sets(self, a: int, b: int, pools: Sequence[Collection[int]], sizes: Iterable[int]) -> None:
-        """Remove the edge, and record the set, if a subset of a pool separates the pair. Smaller sets come first."""
-        ordered = [sorted(set(pool) - {a, b}) for pool in pools]
-        for size in sizes:
-            for pool in ordered:
-                if size <= len(pool) and (found := self.oracle.separator(a, b, pool, size)) is not None:
-                    self.sets[a, b] = found
-                    self.neighbours[a].remove(b)
-                    self.neighbours[b].remove(a)
-                    return
+    def pairs(self) -> list[Pair]:
+        """The edges that a test may remove."""
+        joined = self.bounds.joined
+        return [(a, b) for a, others in enumerate(self.neighbours) for b in others if a < b and (a, b) not in joined]
+
+    def remove(self, a: int, b: int, given: frozenset[int]) -> None:
+        self.neighbours[a].discard(b)
+        self.neighbours[b].discard(a)
+        self.separators[a][b] = self.separators[b][a] = given
+
+    def allows(self, size: int) -> bool:
+        """May a set be this large? Ask only about sets that the search needs, since a no leaves it incomplete."""
+        if self.depth is not None and size > self.depth:
+            self.complete = False
+            return False
+        return True
+
+    @contextmanager
+    def until_the_time_limit(self) -> Iterator[None]:
+        self.complete &= running.remaining() > 0
+        try:
+            yield
+        except TimeLimitError:
+            self.complete = False
+
+    def try_subsets(self, searches: Sequence[Search], size: int, task: str) -> None:
+        """Remove each edge that a subset of this size separates, and record the set."""
+        denied, neighbours = self.bounds.dependences, self.neighbours
+        for a, b, given in self.oracle.separate(searches, size, task):
+            if b in neighbours[a] and not (denied and (a, b, given) in denied):
+                self.remove(a, b, given)
+
+    def try_growing_subsets(self, pools_of: Callable[[int], Iterable[Search]], stage: str) -> None:
+        """For sizes 1, 2, ..., try the pools that `pools_of(size)` gives, none of which holds both ends of its pair.
+        All are fixed before any is tried, so the order of the pairs does not matter."""
+        useful = self.bounds.useful
+        for size in count(1):
+            pools = ((a, b, useful(a, b, pool)) for a, b, pool in pools_of(size))
+            searches = [(a, b, pool) for a, b, pool in pools if len(pool) - (a in pool or b in pool) >= size]
+            if not searches or not self.allows(size):
+                return
+            subsets = sum(comb(len(pool) - (a in pool or b in pool), size) for a, b, pool in searches)
+            self.oracle.refuse_beyond_budget(subsets, f"{stage}, at size {size},")
+            self.try_subsets(searches, size, f"{stage}, sets of {size}")
+
+    def try_sets(self, statements: Iterable[Search], task: str) -> bool:
+        """Remove each edge that one of its sets separates, and record a minimal part of that set. Was there any?"""
+        useful, denied = self.bounds.useful, self.bounds.dependences
+        sets = dict.fromkeys((a, b, frozenset(useful(a, b, given))) for a, b, given in statements)
+        searches = [s for s in sets if s[2] and s[:2] not in self.bounds.joined and s not in denied]
+        removed = False
+        for a, b, given in list(self.oracle.separate([s for s in searches if self.allows(len(s[2]))], None, task)):
+            if b in self.neighbours[a]:
+                self.remove(a, b, self._minimal(a, b, given, task))
+                removed = True
+        return removed
+
+    def _minimal(self, a: int, b: int, given: frozenset[int], task: str) -> frozenset[int]:
+        """A separating set is minimal if no single member can go (Tian, Paz and Pearl 1998)."""
+        while len(given) > 1 and (found := next(self.oracle.separate([(a, b, given)], len(given) - 1, task), None)):
+            if found in self.bounds.dependences:
+                break
+            given = found[2]
+        return given
+
+    def remove_known_gaps(self) -> None:
+        """Remove the edges that knowledge denies and the tests have kept."""
+        kept: Collection[Pair] = [(a, b) for a, b in self.bounds.apart if b in self.neighbours[a]]
+        for (a, b), closest in self.oracle.closest(kept).items():
+            stated = self.bounds.apart[a, b]
+            self.remove(a, b, closest if stated is None else stated)

@@ -12,6 +12,8 @@ Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 Kind = Literal["numeric", "ordinal", "categorical"]
 
+MAX_LEVELS = 1_000  # of one column
+
 _BLOCK_CELLS = 2**23  # a tall table is centred this many cells at a time, and never copied whole
 _DIGITS = 9  # figures that agree this far are a tie, whatever the order in which they were summed
 

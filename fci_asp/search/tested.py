@@ -1,0 +1,155 @@
+"""The evidence from tests on a table, and the record that lets a saved result stand in for the table.
+
+The record, whose `kind` is "tests", numbers the variables from 0, and puts the smaller number of a pair first:
+    variables, method, test, alpha, rows, complete
+    gaps          whether any cell was missing
+    edges         [a, b, given, p, rows] for each adjacent pair: the test that came closest to separating it
+    separations   the same for the other pairs: the test that separated each. A pair in neither list is separated by
+                  the empty set, and a wide table lists none of those
+    votes         [middle, a, b, inside] where a vote on a triple overrules the pair's set; null is ambiguous
+A p of null means that the test could not be computed.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from itertools import combinations
+from typing import Any
+
+from fci_asp.errors import InputError
+from fci_asp.graphs.model import Pair
+from fci_asp.language.names import spell
+from fci_asp.search.evidence import Evidence, Triple
+
+KIND = "tests"
+
+_MAX_VARIABLES_TO_LIST_ALL = 100
+
+Figures = tuple[frozenset[int], float | None, int]  # a set, its p-value and the rows used
+Reporter = Callable[[Sequence[Pair]], dict[Pair, Figures]]  # the deciding test of each pair that has one on record
+
+
+@dataclass(frozen=True)
+class Run:
+    method: str
+    test: str
+    alpha: float
+    rows: int
+    complete: bool
+    gaps: bool
+
+
+class TestedEvidence(Evidence):
+    exact = False
+
+    def __init__(
+        self,
+        variables: tuple[str, ...],
+        neighbours: Sequence[set[int]],
+        sets: Sequence[Mapping[int, frozenset[int]]],
+        votes: Mapping[Triple, bool | None],
+        run: Run,
+        report: Reporter,
+    ) -> None:
+        """`sets[a][b]` separates a from b, and may be absent if it is empty."""
+        super().__init__(variables, neighbours)
+        self._sets, self._votes, self._run, self._report = sets, votes, run, report
+        self.complete = run.complete
+
+    def separator(self, a: int, b: int) -> frozenset[int] | None:
+        return None if b in self.neighbours[a] else self._sets[a].get(b, frozenset())
+
+    def inside(self, middle: int, a: int, b: int) -> bool | None:
+        recorded = middle in self._sets[a].get(b, ())
+        return self._votes.get((middle, min(a, b), max(a, b)), recorded) if self._votes else recorded
+
+    @cached_property
+    def _edge_tests(self) -> dict[Pair, Figures]:
+        return self._report([(a, b) for a, others in enumerate(self.neighbours) for b in sorted(others) if a < b])
+
+    @cached_property
+    def _untested(self) -> list[list[str]]:
+        names = self.variables
+        return [[names[a], names[b]] for (a, b), (_, p, _) in self._edge_tests.items() if p is None]
+
+    def summary(self) -> list[str]:
+        run = self._run
+        lines = [f"Found by {run.method}, with the {run.test} test at alpha {run.alpha:g}, on {run.rows:,} rows."]
+        if run.gaps:
+            lines.append(
+                "Each test leaves out the rows that lack one of its cells. "
+                "That can add edges, if whether a cell is missing depends on the variables."
+            )
+        if self._untested:
+            shown = ", ".join(" - ".join(map(spell, pair)) for pair in self._untested[:5])
+            more = f" and {len(self._untested) - 5:,} more" * (len(self._untested) > 5)
+            lines.append(f"Kept because too few rows allow any test: {shown}{more}.")
+        if ambiguous := sum(side is None for side in self._votes.values()):
+            lines.append(f"Triples on which the tests disagree, and which orient nothing: {ambiguous:,}.")
+        return [*lines, "Each test is taken at its word. The default method also measures the support for a verdict."]
+
+    def details(self) -> dict[str, object]:
+        run = self._run
+        return {
+            "method": run.method,
+            "test": run.test,
+            "alpha": run.alpha,
+            "rows": run.rows,
+            "untested": self._untested,
+        }
+
+    def deciding_test(self, a: int, b: int) -> dict[str, object]:
+        for given, p_value, rows in self._report([(min(a, b), max(a, b))]).values():
+            names = [self.variables[v] for v in sorted(given)]
+            return {"test": self._run.test, "given": names, "p_value": p_value, "rows": rows}
+        return {}
+
+    def record(self) -> dict[str, object]:
+        def listed(tests: Mapping[Pair, Figures]) -> list[list[object]]:
+            return [[*pair, sorted(given), p and float(f"{p:.6g}"), rows] for pair, (given, p, rows) in tests.items()]
+
+        if len(self.variables) <= _MAX_VARIABLES_TO_LIST_ALL:
+            apart = [(a, b) for a, b in combinations(range(len(self.variables)), 2) if b not in self.neighbours[a]]
+        else:
+            apart = [(a, b) for a, sets in enumerate(self._sets) for b in sorted(sets) if a < b]
+        return {
+            "kind": KIND,
+            "variables": list(self.variables),
+            **asdict(self._run),
+            "edges": listed(self._edge_tests),
+            "separations": listed(self._report(apart)),
+            "votes": [[*triple, side] for triple, side in sorted(self._votes.items())],
+        }
+
+
+def restore(record: Mapping[str, Any]) -> TestedEvidence:
+    try:
+        return _restored(record)
+    except (KeyError, OverflowError, TypeError, ValueError):
+        raise InputError("the evidence in this saved result is damaged; run the analysis again") from None
+
+
+def _restored(record: Mapping[str, Any]) -> TestedEvidence:
+    variables = tuple(record["variables"])
+    number = {v: v for v in range(len(variables))}  # refuses any other value
+    neighbours: list[set[int]] = [set() for _ in variables]
+    sets: list[dict[int, frozenset[int]]] = [{} for _ in variables]
+    tests: dict[Pair, Figures] = {}
+    for key in ("edges", "separations"):
+        for first, second, members, p_value, rows in record[key]:
+            a, b, given = number[first], number[second], frozenset(number[v] for v in members)
+            if a >= b or (a, b) in tests or a in given or b in given:
+                raise ValueError
+            tests[a, b] = given, None if p_value is None else float(p_value), int(rows)
+            if key == "edges":
+                neighbours[a].add(b)
+                neighbours[b].add(a)
+            else:
+                sets[a][b] = sets[b][a] = given
+    side = {True: True, False: False, None: None}
+    votes = {(number[middle], number[a], number[b]): side[inside] for middle, a, b, inside in record["votes"]}
+    words = str(record["method"]), str(record["test"])
+    run = Run(*words, float(record["alpha"]), int(record["rows"]), bool(record["complete"]), bool(record["gaps"]))
+    return TestedEvidence(
+        variables, neighbours, sets, votes, run, lambda pairs: {p: tests[p] for p in pairs if p in tests}
+    )

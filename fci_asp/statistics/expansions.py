@@ -1,0 +1,88 @@
+"""The columns that stand for a variable in a test: normal scores of ranks, indicators of levels, and spline bases."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from fci_asp import running
+from fci_asp.errors import LimitError
+from fci_asp.statistics.table import Floats, Integers, Table
+
+MAX_DESIGN_CELLS = 300_000_000  # of the expanded table, and of its correlation matrix
+
+_KNOTS = (1 / 3, 2 / 3)  # quantiles
+_ROWS_PER_TERM = 10
+
+
+class Design(NamedTuple):
+    """The input of kernels/blocks.py. If no cell is missing, the correlations are enough, and `columns` is empty."""
+
+    layout: Integers
+    correlation: Floats
+    columns: Floats  # one a row, standardised, with 0 for a missing cell
+    present: Floats  # for each variable with missing cells, 1 in the rows that have it
+
+
+def is_unordered(table: Table, v: int) -> bool:
+    """Two levels can be read as 0 and 1."""
+    return table.kinds[v] == "categorical" and len(table.levels[v]) > 2
+
+
+def normal_scores(table: Table, kinds: Collection[str]) -> Table:
+    """The table with each value of these kinds replaced by the normal quantile of its rank. Ties share a rank."""
+    chosen = [v for v, kind in enumerate(table.kinds) if kind in kinds]
+    if not chosen or table.values is None:
+        return table
+    from scipy.special import ndtri
+
+    values = table.values.copy(order="F")
+    for v in chosen:
+        running.check_time()
+        present = ~np.isnan(values[:, v])
+        _, position, ties = np.unique(values[present, v], return_inverse=True, return_counts=True)
+        values[present, v] = ndtri((ties.cumsum() - (ties - 1) / 2) / (len(position) + 1))[position]
+    return replace(table, values=values)
+
+
+def design(table: Table, curved: bool) -> Design:
+    assert table.values is not None
+    everyone, terms = range(len(table.names)), max(1, min(3 + len(_KNOTS), table.rows // _ROWS_PER_TERM))
+    leads = [len(table.levels[v]) - 1 if is_unordered(table, v) else 1 for v in everyone]
+    widths = [terms if curved and table.kinds[v] != "categorical" else leads[v] for v in everyone]
+    if sum(widths) * max(sum(widths), table.rows) > MAX_DESIGN_CELLS:
+        raise LimitError(
+            f"this test would expand the table to {sum(widths):,} columns of {table.rows:,} rows, past the limit of "
+            f"{MAX_DESIGN_CELLS:,} cells; merge rare levels, or choose columns with --columns"
+        )
+    starts = np.cumsum([0, *widths])
+    columns = np.zeros((starts[-1], table.rows))
+    for v, values in enumerate(table.values.T):
+        running.check_time()
+        present = ~np.isnan(values) if table.missing[v] else slice(None)
+        if len(known := values[present]):
+            block = known == np.arange(1, widths[v] + 1)[:, None] if leads[v] > 1 else _spline(known, widths[v])
+            columns[starts[v] : starts[v + 1], present] = _standardised(block)
+    gapped = np.flatnonzero(table.missing)
+    masks = np.where(table.missing > 0, np.searchsorted(gapped, everyone), -1)
+    layout = np.column_stack([starts[:-1], widths, leads, masks]).astype(np.int64)
+    correlation = columns @ columns.T
+    correlation /= table.rows
+    present_rows = np.ascontiguousarray(~np.isnan(table.values[:, gapped].T), dtype=float)
+    return Design(layout, correlation, columns if len(gapped) else np.empty((0, 0)), present_rows)
+
+
+def _spline(values: Floats, terms: int) -> Floats:
+    """The first terms of a cubic spline basis, the value itself first. A term that few distinct values make redundant
+    is skipped by the kernel."""
+    if terms == 1:
+        return values[None]
+    x = _standardised(values[None])[0]
+    return np.array([x, x**2, x**3, *(np.maximum(x - knot, 0) ** 3 for knot in np.quantile(x, _KNOTS))][:terms])
+
+
+def _standardised(block: Floats) -> Floats:
+    centred = block - block.mean(axis=1, keepdims=True)
+    spread = centred.std(axis=1, keepdims=True)
+    return np.asarray(np.divide(centred, spread, out=np.zeros_like(centred), where=spread > 1e-13 * abs(block).max()))

@@ -1,0 +1,69 @@
+"""Which reader a source of data goes to."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from pathlib import Path
+
+from fci_asp import files
+from fci_asp.errors import InputError, Place
+from fci_asp.options import Options, flag
+from fci_asp.statistics.reading import covariance, delimited, objects, workbooks
+from fci_asp.statistics.reading.cells import Sheet
+from fci_asp.statistics.reading.columns import typed
+from fci_asp.statistics.reading.screening import screen
+from fci_asp.statistics.reading.selection import chosen_columns
+from fci_asp.statistics.table import Table
+from fci_asp.study import Data
+
+MAX_TABLE_BYTES = 2 * 2**30
+
+
+def read_table(data: Data, options: Options, only: Collection[str] | None = None) -> Table:
+    """The columns that the options choose, and that `only` names if it is given. Raises InputError for columns that
+    no method could use."""
+    found = _from_object(data, options) if data.path is None else _from_file(data.path, data.format, options)
+    place = None if data.path is None else Place(str(data.path))
+    try:
+        if isinstance(found, Sheet):
+            _refuse(options, ["sample_size"], "a covariance matrix, and this is a table")
+            table = typed(found, options, only)
+        else:
+            for_rows = ["where", "ordinal", "categorical", "missing", "header"]
+            _refuse(options, for_rows, "a table, and this is a covariance matrix")
+            table = found.select(chosen_columns(found.names, options, only))
+            table = replace(table, notes=(f"read a covariance matrix, with a sample size of {table.rows:,}",))
+        screen(table, options.context)
+    except InputError as error:
+        error.place = error.place or place
+        raise
+    return table
+
+
+def _from_file(path: Path, format: str | None, options: Options) -> Sheet | Table:
+    if path.suffix.lower() in workbooks.EXTENSIONS:
+        _refuse(options, ["separator"], "a text file, and this is a workbook")
+        (text, notes), separator = workbooks.read(path, options.sheet), "\t"
+    else:
+        _refuse(options, ["sheet"], "a workbook, and this is a text file")
+        text = files.decode(files.read_bytes(path, MAX_TABLE_BYTES), str(path), options.encoding)
+        notes, separator = [], None
+    if "\0" in text[:4096]:
+        raise InputError("it is not text; save the table as CSV or .xlsx", Place(str(path)))
+    if format != "table" and (matrix := covariance.read(text, str(path), options, declared=format == "covariance")):
+        return matrix
+    sheet = delimited.read(text, str(path), options, separator)
+    sheet.notes += notes
+    return sheet
+
+
+def _from_object(data: Data, options: Options) -> Sheet | Table:
+    _refuse(options, ["separator", "decimal", "header", "sheet"], "a file")
+    sheet = objects.read(data.content, data.names)
+    if options.sample_size or objects.is_labelled_matrix(data.content):
+        return covariance.from_matrix(sheet.names, sheet.numbers, options.sample_size, None)
+    return sheet
+
+
+def _refuse(options: Options, names: list[str], meant_for: str) -> None:
+    if given := [name for name in options.given("table") if name in names]:
+        raise InputError(f"{flag(given[0])} is for {meant_for}; leave it out")

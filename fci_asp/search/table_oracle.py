@@ -58,7 +58,7 @@ class TableOracle(Oracle):
         return [set(by_end[start:stop]) for start, stop in zip([0, *stops], stops, strict=False)]
 
     def separate(self, searches: Sequence[Search], size: int | None, task: str) -> Iterator[Separation]:
-        """The best set is the one with the largest p-value. What was found in time is given before the time limit is."""
+        """The best set is the one with the largest p-value. At the time limit, what was found is given first."""
         if not searches:
             return
         batch = Batch.of_searches(searches, size, self._order)

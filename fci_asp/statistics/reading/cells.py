@@ -14,19 +14,28 @@ MISSING = {"", "na", "nan", "n/a", "#n/a", "#na", "<na>", "n.a.", "null", "\\n",
 MISSING |= {"\N{EN DASH}", "\N{EM DASH}", "#null!"}
 MISSING_NUMBER = MISSING | {"none", "nil", "missing", "unknown", "n.d."}  # among words, these are levels
 
+FORMULA_STARTS = ("=", "+", "-", "@")  # a careful writer puts an apostrophe before text that starts with one
+
 _CURRENCY = "$€£¥"
+_GAPS = "' \u2019\u00a0\u202f\u2009"  # between groups of digits
 _NUMBER = {
     mark: re.compile(
-        rf"[-+]?(?:(?:[1-9]\d{{0,2}}(?:[{groups}' \u2019\u00a0\u202f\u2009]\d{{3}})+|\d+)(?:[{point}]\d*)?|[{point}]\d+)"
+        rf"[-+]?(?:(?:[1-9]\d{{0,2}}(?:[{groups}{_GAPS}]\d{{3}})+|\d+)(?:[{point}]\d*)?|[{point}]\d+)"
         r"(?:[eE][-+]?\d+)?",
         re.ASCII,
     )
     for mark, point, groups in (("point", ".", ","), ("comma", ",", "."), (None, ".", ""))
 }
 _WITHOUT_GROUPS = {
-    mark: str.maketrans({**dict.fromkeys("' \u2019\u00a0\u202f\u2009"), **marks})
+    mark: str.maketrans({**dict.fromkeys(_GAPS), **marks})
     for mark, marks in (("point", {",": None}), ("comma", {".": None, ",": "."}), (None, {}))
 }
+
+
+def word(cell: str) -> str:
+    """The cell's text, on one line and without padding."""
+    text = cell.strip().replace("\n", " ")
+    return text[1:] if text[:1] == "'" and text[1:].startswith(FORMULA_STARTS) else text
 
 
 def number(cell: str, mark: str | None) -> float | None:
@@ -79,7 +88,7 @@ class ColumnReader:
         position = {cell: at for at, cell in enumerate(dict.fromkeys(cells))}
         values = [self._number(cell) for cell in position]
         codes = [
-            self._vocabulary.setdefault(cell.strip(), len(self._vocabulary)) if value is None else -1
+            self._vocabulary.setdefault(word(cell), len(self._vocabulary)) if value is None else -1
             for cell, value in zip(position, values, strict=True)
         ]
         which = np.fromiter(map(position.__getitem__, cells), np.int64, len(cells))

@@ -22,7 +22,8 @@ _HEAD_ROWS = 32
 _SHOWN_COLUMNS = 12
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = re.compile(
-    rf"(?:\d{{1,4}}[-/.]\d{{1,2}}[-/.]\d{{1,4}}|\d{{4}}-\d\d\b|\d\d?:\d\d|\d\d?[- ]{_MONTH}[- ]\d|{_MONTH} \d\d?,? \d).*",
+    rf"(?:\d{{1,4}}[-/.]\d{{1,2}}[-/.]\d{{1,4}}|\d{{4}}-\d\d\b|\d\d?:\d\d"
+    rf"|\d\d?[- ]{_MONTH}[- ]\d|{_MONTH} \d\d?,? \d).*",
     re.IGNORECASE,
 )
 _IDENTIFIER = re.compile(r"(?i:(?:.*[ _.-])?id|index|row|unnamed: \d+)|.*[a-z]I[dD]")

@@ -12,7 +12,7 @@ import numpy as np
 from fci_asp import running
 from fci_asp.errors import InputError, Place
 from fci_asp.options import SEPARATORS, Options
-from fci_asp.statistics.reading.cells import MISSING, ColumnReader, Sheet, decimal_mark, is_number
+from fci_asp.statistics.reading.cells import MISSING, ColumnReader, Sheet, decimal_mark, is_number, word
 
 _SAMPLE_ROWS = 60
 _SAMPLE_COLUMNS = 40
@@ -116,7 +116,7 @@ def _header(sample: Sequence[Row], line: int | None, file: str) -> tuple[int, li
                 Place(file, sample[at].line),
             )
         at -= 1
-    names = [cell.strip() for cell in sample[at].cells]
+    names = list(map(word, sample[at].cells))
     unlabelled_rows = (
         len(names) == width - 1 and width - 1 in used and all(len(r.cells) == width for r in sample[at + 1 :])
     )

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fci_asp.errors import InputError, LimitError, unknown_name
+from fci_asp.language.names import spell_list
 from fci_asp.options import Options
 from fci_asp.statistics.reading.cells import Sheet, number
 
@@ -33,6 +34,11 @@ def chosen_columns(names: Sequence[str], options: Options, only: Collection[str]
     chosen = [at for at, name in enumerate(names) if name in wanted and (only is None or name in only)]
     if twice := [name for name, count in Counter(names[at] for at in chosen).items() if count > 1]:
         raise InputError(f"two columns are named '{twice[0]}'; rename one, or leave both out with --drop")
+    if only is not None and len(chosen) < 2:
+        raise InputError(
+            f"fewer than two of its columns ({spell_list(list(known)[:8])}) are variables of the model "
+            f"({spell_list(list(only)[:8])}); names are case-sensitive"
+        )
     if len(chosen) > MAX_COLUMNS:
         raise LimitError(
             f"it has {len(chosen):,} columns, and the limit is {MAX_COLUMNS:,}; choose some with --columns"

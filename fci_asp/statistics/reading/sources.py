@@ -6,6 +6,7 @@ from pathlib import Path
 
 from fci_asp import files
 from fci_asp.errors import InputError, Place
+from fci_asp.language.names import check_names
 from fci_asp.options import Options, flag
 from fci_asp.statistics.reading import covariance, delimited, objects, workbooks
 from fci_asp.statistics.reading.cells import Sheet
@@ -18,9 +19,11 @@ from fci_asp.study import Data
 MAX_TABLE_BYTES = 2 * 2**30
 
 
-def read_table(data: Data, options: Options, only: Collection[str] | None = None) -> Table:
+def read_table(
+    data: Data, options: Options, only: Collection[str] | None = None, context: Collection[str] = ()
+) -> Table:
     """The columns that the options choose, and that `only` names if it is given. Raises InputError for columns that
-    no method could use."""
+    no method could use. Columns of the `context`, or of the options', may determine each other."""
     found = _from_object(data, options) if data.path is None else _from_file(data.path, data.format, options)
     place = None if data.path is None else Place(str(data.path))
     try:
@@ -32,7 +35,8 @@ def read_table(data: Data, options: Options, only: Collection[str] | None = None
             _refuse(options, for_rows, "a table, and this is a covariance matrix")
             table = found.select(chosen_columns(found.names, options, only))
             table = replace(table, notes=(f"read a covariance matrix, with a sample size of {table.rows:,}",))
-        screen(table, options.context)
+        check_names(table.names)
+        screen(table, {*options.context, *context})
     except InputError as error:
         error.place = error.place or place
         raise

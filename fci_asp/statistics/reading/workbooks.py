@@ -7,7 +7,7 @@ from pathlib import Path
 from fci_asp import files
 from fci_asp.errors import InputError, LimitError, Place, unknown_name
 
-EXTENSIONS = (".xlsx", ".xlsm", ".xls", ".ods")
+EXTENSIONS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 MAX_WORKBOOK_BYTES = 200 * 2**20
 MAX_SHEET_CELLS = 50_000_000
 

@@ -1,0 +1,166 @@
+"""`compare`."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from fci_asp.api.graphs import Graph, pag, poipg
+from fci_asp.api.results import Result
+from fci_asp.api.subject import Questionable
+from fci_asp.errors import InputError
+from fci_asp.formats.objects import as_study
+from fci_asp.graphs.marked import HEAD, TAIL, Edge, Mark, MarkedGraph
+from fci_asp.graphs.model import Model, NamePair
+from fci_asp.language.names import spell, spell_list
+from fci_asp.language.writer import edge_text
+from fci_asp.options import DESCRIBED
+from fci_asp.study import Data, Study
+from fci_asp.views.words import columns, counted, indented
+
+
+class Difference(NamedTuple):
+    """A pair on which the graphs differ, and the edge that each has there."""
+
+    pair: NamePair
+    first: Edge | None
+    second: Edge | None
+
+
+class Comparison(Result):
+    """Two graphs, mark by mark. Precision and recall take the first for the truth."""
+
+    def __init__(self, first: MarkedGraph, second: MarkedGraph, check: bool, notes: Sequence[str] = ()) -> None:
+        self.first, self.second, self._check, self._notes = first, second, check, tuple(dict.fromkeys(notes))
+        self._marks = ours, theirs = _marks(first), _marks(second)
+        wrong = {end for end in ours.keys() | theirs.keys() if ours.get(end) != theirs.get(end)}
+        self.wrong_marks = len(wrong)  # a missing edge counts twice
+        pairs = sorted({(min(end), max(end)) for end in wrong})
+        self.differences = [Difference(pair, _edge(first, pair), _edge(second, pair)) for pair in pairs]
+        self.only_in_first = [name for name in first.variables if name not in second.number]
+        self.only_in_second = [name for name in second.variables if name not in first.number]
+        self._underlines = sorted(set(first.noncolliders) ^ set(second.noncolliders))
+        self.same = not (wrong or self.only_in_first or self.only_in_second or self._underlines)
+
+    @property
+    def exit_status(self) -> int:
+        return int(self._check and not self.same)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self._notes
+
+    def agreement(self) -> dict[str, dict[str, float | None]]:
+        """How many adjacencies, arrowheads and tails each graph has, and how many both have."""
+        ours, theirs = self._marks
+        found = {
+            "adjacencies": _agreement((end for end in ours if end[0] < end[1]), (e for e in theirs if e[0] < e[1]))
+        }
+        for name, mark in (("arrowheads", HEAD), ("tails", TAIL)):
+            found[name] = _agreement(*([end for end in marks if marks[end] == mark] for marks in self._marks))
+        return found
+
+    def lines(self) -> list[str]:
+        if self.same:
+            size = f"{counted(len(self.first.variables), 'variable')}, {counted(len(self.first.edges), 'edge')}"
+            return [f"The two graphs are the same: {size}."]
+        lines = [
+            f"The graphs differ on {counted(len(self.differences), 'pair')}, in {counted(self.wrong_marks, 'mark')}."
+        ]
+        for which, names in (("first", self.only_in_first), ("second", self.only_in_second)):
+            lines += [f"Only the {which} has {spell_list(names)}."] * bool(names)
+        lines += [f"Only one has noncollider {spell_list(triple)}." for triple in self._underlines]
+        rows = [
+            [", ".join(map(spell, pair)), *(edge_text(edge) if edge else "no edge" for edge in edges)]
+            for pair, *edges in self.differences
+        ]
+        shares = [
+            [
+                name,
+                *(
+                    "-" if value is None else f"{value:.2f}" if isinstance(value, float) else str(value)
+                    for value in row.values()
+                ),
+            ]
+            for name, row in self.agreement().items()
+        ]
+        for header, body in ((["pair", "first", "second"], rows), (["", *self.agreement()["tails"]], shares)):
+            lines += ["", *indented(columns([header, *body]))] * bool(body)
+        return lines
+
+    def to_json(self) -> dict[str, Any]:
+        differences = [{key: value and list(value) for key, value in d._asdict().items()} for d in self.differences]
+        return {
+            "same": self.same,
+            "wrong_marks": self.wrong_marks,
+            "differences": differences,
+            "only_in_first": self.only_in_first,
+            "only_in_second": self.only_in_second,
+            **self.agreement(),
+        }
+
+
+def _marks(graph: MarkedGraph) -> dict[NamePair, Mark]:
+    return {(graph.variables[a], graph.variables[b]): mark for (a, b), mark in graph.marks.items()}
+
+
+def _edge(graph: MarkedGraph, pair: NamePair) -> Edge | None:
+    a, b = (graph.number.get(name, -1) for name in pair)
+    return graph.edge(a, b) if (a, b) in graph.marks else None
+
+
+def _agreement(first: Iterable[NamePair], second: Iterable[NamePair]) -> dict[str, float | None]:
+    ours, theirs = set(first), set(second)
+    both = len(ours & theirs)
+    shares = {"precision": both / len(theirs) if theirs else None, "recall": both / len(ours) if ours else None}
+    return {"first": len(ours), "second": len(theirs), "both": both, **shares}
+
+
+def compare(first: Any, second: Any, *, check: bool = False, **keywords: Any) -> Comparison:
+    """Compare two graphs. Any other source is turned into its PAG first, or into its POIPG beside a POIPG.
+
+    Options that only data use go to the sources that are data. A model's variables that the other source lacks are
+    hidden. With `check`, a difference gives exit status 1.
+    """
+    reading = {name: keywords.pop(name, None) for name in ("names", "format")}
+    sides = [
+        source if isinstance(source, Graph) else _study(source, keywords.get("encoding"), **reading)
+        for source in (first, second)
+    ]
+    drawn = [side.marked if isinstance(side, Graph) else side.source for side in sides]
+    kinds = {graph.kind for graph in drawn if isinstance(graph, MarkedGraph)}
+    if len(kinds) == 1 and not keywords and all(isinstance(graph, MarkedGraph) for graph in drawn):
+        if not any(isinstance(side, Study) and (side.knowledge or side.knowledge_files) for side in sides):
+            return Comparison(drawn[0], drawn[1], check)
+    graphs: dict[int, Graph] = {}
+    notes: list[str] = []
+    for at in sorted((0, 1), key=lambda at: isinstance(drawn[at], Model)):
+        side, model = sides[at], drawn[at]
+        if isinstance(side, Study) and isinstance(model, Model) and graphs:
+            absent = [name for name in model.observed if name not in graphs[1 - at].marked.number]
+            if len(absent) == len(model.observed) > 0:
+                raise InputError(
+                    "the two sources have no variable in common; check the names, which are case-sensitive"
+                )
+            if absent and not isinstance(drawn[1 - at], Model):
+                side = replace(side, source=model.hiding(absent))
+                notes.append(f"treated as hidden in the model, since the other source lacks them: {spell_list(absent)}")
+        beside_data = isinstance(drawn[1 - at], Data) and not isinstance(model, Data)
+        own = {name: value for name, value in keywords.items() if not (beside_data and _is_for_data(name))}
+        graphs[at] = (poipg if kinds == {"poipg"} else pag)(side, **own)
+        notes += graphs[at].notes
+        which = "second" if at else "first"
+        notes += [f"the {which} graph is not valid"] * (not graphs[at].valid)
+        notes += [f"a limit cut the search for the {which} graph short"] * (not graphs[at].complete)
+    return Comparison(graphs[0].marked, graphs[1].marked, check, notes)
+
+
+def _study(source: Any, encoding: str | None, names: Sequence[str] | None, format: str | None) -> Study:
+    return (
+        source.subject.stored()
+        if isinstance(source, Questionable)
+        else as_study(source, names, format, encoding).single()
+    )
+
+
+def _is_for_data(name: str) -> bool:
+    return name == "method" or (name in DESCRIBED and DESCRIBED[name].metadata["group"] in ("search", "table"))

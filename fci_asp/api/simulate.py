@@ -1,0 +1,110 @@
+"""`simulate`."""
+
+import csv
+import io
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from fci_asp.api.results import Result
+from fci_asp.api.subject import subject_of
+from fci_asp.errors import InputError, unknown_name
+from fci_asp.statistics.networks import read_families
+from fci_asp.statistics.reading.cells import FORMULA_STARTS
+from fci_asp.statistics.sampling import sample, sample_network
+from fci_asp.statistics.table import Table
+
+KINDS = ("linear", "nonlinear", "categorical")
+MAX_SIMULATED_LEVELS = 26
+
+_ROWS_AT_ONCE = 10_000
+
+
+class Samples(Result):
+    """A table of samples. It prints as CSV, and is a source for every function that takes data."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self.columns = table.names
+        self.shape = table.rows, len(table.names)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        return np.array(self._cells(slice(None)), dtype)
+
+    def _cells(self, rows: slice) -> np.ndarray:
+        assert self.table.values is not None
+        values = self.table.values[rows]
+        if not self.table.levels[0]:
+            return values
+        by_column = zip(self.table.levels, values.T.astype(int), strict=True)
+        return np.column_stack([np.array(levels, object)[codes] for levels, codes in by_column])
+
+    def to_pandas(self) -> Any:
+        import pandas as pd
+
+        return pd.DataFrame(np.asarray(self), columns=list(self.columns))
+
+    def lines(self) -> list[str]:
+        return self._delimited(",").splitlines()
+
+    def __repr__(self) -> str:
+        return f"<{self.shape[0]:,} samples of {self.shape[1]:,} variables>"
+
+    def to_json(self) -> dict[str, Any]:
+        return {"variables": list(self.columns), "rows": np.asarray(self).tolist()}
+
+    def export(self, format: str) -> tuple[str | bytes, list[str]]:
+        if format == "json":
+            return super().export(format)
+        if format not in ("csv", "tsv", "txt"):
+            raise InputError(f"samples cannot be written as {format}; use csv, tsv or json")
+        return self._delimited("\t" if format == "tsv" else ","), []
+
+    def _delimited(self, separator: str) -> str:
+        text = io.StringIO()
+        writer = csv.writer(text, delimiter=separator, lineterminator="\n")
+        writer.writerow(map(_as_text, self.columns))
+        for start in range(0, self.shape[0], _ROWS_AT_ONCE):
+            rows = self._cells(slice(start, start + _ROWS_AT_ONCE)).tolist()
+            writer.writerows((map(_as_text, row) for row in rows) if self.table.levels[0] else rows)
+        return text.getvalue()
+
+
+def _as_text(word: str) -> str:
+    """An apostrophe keeps a spreadsheet from running the word as a formula. Our reader drops it again."""
+    return "'" + word if word.startswith(FORMULA_STARTS) and word[1:].strip("0123456789.") else word
+
+
+def simulate(
+    model: Any, rows: int = 1000, *, kind: str | None = None, levels: int | None = None, seed: int = 0, **keywords: Any
+) -> Samples:
+    """Samples of the model's observed variables. The seed fixes the parameters and the samples.
+
+    `kind` is linear, nonlinear or categorical. By default a BIF file's own tables are used, and other models are linear.
+    """
+    _check_whole("rows", rows, 1)
+    _check_whole("seed", seed, 0)
+    if kind is not None and kind not in KINDS:
+        raise unknown_name("kind", str(kind), KINDS)
+    if levels is not None:
+        _check_whole("levels", levels, 2, MAX_SIMULATED_LEVELS)
+        if kind not in (None, "categorical"):
+            raise InputError(f"--kind {kind} does not use --levels; leave it out")
+        kind = "categorical"
+    subject = subject_of(model, **keywords)
+    if subject.analysis.model is None:
+        raise InputError("only a model can be sampled, with edges such as A -> B; `mag --all` lists some that fit")
+    dag, network = subject.analysis.model.dag, subject.study.annotations.bif
+    if not dag.observed:
+        raise InputError("the model has no observed variable to sample")
+    with subject.timed():
+        if network and kind is None:
+            return Samples(sample_network(dag, read_families(network, subject.study.name), int(rows), int(seed)))
+        return Samples(sample(dag, int(rows), kind or "linear", levels or 3, int(seed)))
+
+
+def _check_whole(name: str, value: object, least: int, most: float = np.inf) -> None:
+    if not isinstance(value, Integral) or not least <= int(value) <= most:
+        span = f"{least} or more" if most == np.inf else f"from {least} to {most}"
+        raise InputError(f"--{name} takes a whole number, {span}, not '{value}'")

@@ -1,6 +1,7 @@
 """Reading text, and writing files so that a failure loses nothing."""
 
 import gzip
+import math
 import os
 import shutil
 import zlib
@@ -32,14 +33,18 @@ def note_input(path: Path) -> None:
         inputs.add(path)
 
 
-def read_bytes(path: Path, limit: int = MAX_TEXT_BYTES) -> bytes:
-    """The file's content, unpacked if its name ends in .gz."""
+def read_start(path: Path, size: int) -> bytes:
+    """Up to `size` bytes of the file's content, unpacked if its name ends in .gz."""
     note_input(path)
     try:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-            data = file.read(limit + 1)
+            return file.read(size)
     except (OSError, EOFError, ValueError, zlib.error) as error:
         raise InputError(f"cannot read it: {getattr(error, 'strerror', None) or error}", Place(str(path))) from None
+
+
+def read_bytes(path: Path, limit: int = MAX_TEXT_BYTES) -> bytes:
+    data = read_start(path, limit + 1)
     if len(data) > limit:
         raise LimitError(f"it holds more than {limit // 2**20} MB, the limit for this kind of file", Place(str(path)))
     return data
@@ -50,7 +55,9 @@ def decode(data: bytes, file: str, encoding: str | None = None) -> str:
     from charset_normalizer import from_bytes
 
     candidates = [encoding] if encoding else ["utf_8", "utf_16", "cp1252"]
-    best = from_bytes(data, threshold=1.0, cp_isolation=candidates, preemptive_behaviour=False).best()
+    fitting = from_bytes(data, threshold=math.inf, cp_isolation=candidates, preemptive_behaviour=False)
+    # Left to rank them by how the text looks, the library takes a short UTF-8 file with an Ú for Windows text.
+    best = min(fitting, key=lambda match: match.could_be_from_charset == ["cp1252"], default=None)
     if best is None:
         raise InputError(f"it is not {encoding or 'UTF-8, UTF-16 or Windows'} text; save it as UTF-8", Place(file))
     return plain_lines(str(best))

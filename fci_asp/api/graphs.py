@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from fci_asp.api import answers
+from fci_asp.api import answers, exports
 from fci_asp.api.results import Result, Results
 from fci_asp.api.subject import Claims, Questionable, Subject, subject_of
 from fci_asp.errors import InputError
@@ -22,6 +22,7 @@ from fci_asp.views import graphs as wording
 from fci_asp.views.words import columns, counted, indented, listed
 
 if TYPE_CHECKING:
+    from fci_asp.api.adjustment import Adjustment
     from fci_asp.api.why import Why
 
 Rules = str | Sequence[str] | None
@@ -82,6 +83,29 @@ class Graph(Result, Questionable):
         from fci_asp.api.why import why
 
         return why(self, a, b, **{"graph": self._asked_graph, **keywords})
+
+    def adjust(self, exposure: str | None = None, outcome: str | None = None, **keywords: Any) -> "Adjustment":
+        from fci_asp.api.adjustment import adjust
+
+        return adjust(self, exposure, outcome, **keywords)
+
+    def implications(self, **keywords: Any) -> Any:
+        from fci_asp.api.implications import implications
+
+        return implications(self, **keywords)
+
+    def to_pandas(self) -> Any:
+        """One edge a row."""
+        return exports.to_pandas(self)
+
+    def to_matrix(self, coding: str = "pcalg") -> Any:
+        return exports.to_matrix(self, coding)
+
+    def to_networkx(self) -> Any:
+        return exports.to_networkx(self)
+
+    def to_causal_learn(self) -> Any:
+        return exports.to_causal_learn(self)
 
     @property
     def _asked_graph(self) -> str:
@@ -194,15 +218,29 @@ class Graph(Result, Questionable):
         return Study(graph, study.knowledge, settings={k: v for k, v in settings.items() if v}, name=study.name)
 
     def export(self, format: str) -> tuple[str | bytes, list[str]]:
-        if format == "json" or format not in registry.FORMATS:
+        if format == "json" or registry.is_view(format):
             return super().export(format)
         if format == "fci":
             lost = ["the test results and support; .json keeps them"] if self.subject.from_data else []
             return registry.dump(self.to_study(), format)[0], lost
+        if format == "tetrad-knowledge":
+            return registry.dump(replace(self.to_study(), settings={}), format)
+        content, losses = registry.dump(self.as_drawn(), format)
+        left_out = {
+            "the knowledge behind some marks; .fci and .json keep it": self.subject.analysis.knowledge,
+            "the pairs that only some candidates join": self.possible_edges,
+            "the test results and support; .json keeps them": self.subject.from_data,
+            "that the graph is not valid": not self.valid,
+            "that a limit cut the search short": not self.complete,
+            "that selection bias was allowed for; add --selection on reading it": self.subject.analysis.selection
+            and not any(link in ("---", "--o") for _, link, _ in self.edges),
+        }
+        return content, losses + [words for words, present in left_out.items() if present]
+
+    def as_drawn(self) -> Study:
+        """The graph alone, with the marks that knowledge adds."""
         study = self.subject.study
-        content, losses = registry.dump(Study(self.marked, annotations=study.annotations, name=study.name), format)
-        losses += ["the knowledge behind some marks; .fci and .json keep it"] * bool(self.subject.analysis.knowledge)
-        return content, losses + ["the pairs that only some candidates join"] * bool(self.possible_edges)
+        return Study(self.marked, annotations=replace(study.annotations, bif=None), name=study.name)
 
 
 def _without_context_edges(graph: MarkedGraph, context: frozenset[int]) -> MarkedGraph:

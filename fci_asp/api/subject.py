@@ -7,12 +7,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from fci_asp import running
-from fci_asp.errors import InputError, Place
+from fci_asp import files, running
+from fci_asp.api.cpdags import cpdag_as_pag
+from fci_asp.errors import InputError, LimitError, Place
 from fci_asp.formats.objects import as_study
 from fci_asp.formats.registry import load
 from fci_asp.language.claims import Claim
 from fci_asp.language.reader import parse_claim
+from fci_asp.language.wildcards import expanded, has_wildcard
 from fci_asp.options import ANALYSIS_GROUPS, Options
 from fci_asp.reasoning.analysis import Analysis
 from fci_asp.study import Data, Saved, Study
@@ -21,7 +23,7 @@ from fci_asp.views.words import assumptions
 Claims = str | Claim | Iterable[str | Claim]
 Files = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
-_MAX_KNOWLEDGE_FILES = 100
+MAX_KNOWLEDGE_FILES = 100
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,7 @@ def subject_of(
     **keywords: Any,
 ) -> Subject:
     """`know` gives claims and `knowledge` files of them. The other keywords are options, and win over `set` lines."""
-    claims, paths = parse_claims(know), [knowledge] if isinstance(knowledge, str | os.PathLike) else list(knowledge)
+    claims, paths = parse_claims(know), _paths(knowledge)
     keywords = {name: value for name, value in keywords.items() if value is not None}
     if isinstance(source, Questionable):
         if not (claims or paths or keywords):
@@ -79,18 +81,36 @@ def subject_of(
         only_running = not Options().updated(keywords).given(*ANALYSIS_GROUPS)
         source = source.subject.stored() if only_running else source.subject.study
     study = as_study(source, names, format, keywords.get("encoding")).single()
-    study = _with_knowledge_files(study, [*study.knowledge_files, *map(Path, paths)], keywords.get("encoding"))
-    from_file = Options().updated(study.settings)
-    options = from_file.updated(keywords)
-    options = replace(options, context=tuple(dict.fromkeys(from_file.context + options.context)))
-    study = replace(study, knowledge=(*study.knowledge, *claims), settings=options.given(*ANALYSIS_GROUPS))
-    assert study.source is not None
+    study, options = completed(study, claims, paths, keywords)
     try:
         with running.time_limit(options.time_limit):
+            study = without_wildcards(cpdag_as_pag(study), options)
+            assert study.source is not None
             return Subject(study, Analysis(study.source, study.knowledge, options))
     except InputError as error:
         error.place = error.place or (None if study.name.startswith("<") else Place(study.name))
         raise
+
+
+def completed(study: Study, know: Claims, knowledge: Files, keywords: dict[str, Any]) -> tuple[Study, Options]:
+    """The study with all knowledge and analysis options written into it, and the options in full."""
+    study = _with_knowledge_files(study, [*study.knowledge_files, *_paths(knowledge)], keywords.get("encoding"))
+    from_file = Options().updated(study.settings)
+    options = from_file.updated(keywords)
+    options = replace(options, context=tuple(dict.fromkeys(from_file.context + options.context)))
+    claims = (*study.knowledge, *parse_claims(know))
+    return replace(study, knowledge=claims, settings=options.given(*ANALYSIS_GROUPS)), options
+
+
+def without_wildcards(study: Study, options: Options) -> Study:
+    if study.source is None or not any(map(has_wildcard, study.knowledge)):
+        return study
+    variables = Analysis(study.source, (), options).variables
+    return replace(study, knowledge=tuple(expanded(study.knowledge, variables)))
+
+
+def _paths(knowledge: Files) -> list[Path]:
+    return [Path(knowledge)] if isinstance(knowledge, str | os.PathLike) else list(map(Path, knowledge))
 
 
 def parse_claims(claims: Claims) -> list[Claim]:
@@ -104,11 +124,16 @@ def _with_knowledge_files(study: Study, paths: list[Path], encoding: str | None)
         if path.resolve() in seen:
             continue
         seen.add(path.resolve())
-        if len(seen) > _MAX_KNOWLEDGE_FILES:
-            raise InputError(f"more than {_MAX_KNOWLEDGE_FILES} knowledge files, which is the limit", Place(str(path)))
+        if len(seen) > MAX_KNOWLEDGE_FILES:
+            raise LimitError(f"more than {MAX_KNOWLEDGE_FILES} knowledge files, which is the limit", Place(str(path)))
         extra = load(path, encoding=encoding)
+        if isinstance(extra.source, Data) and extra.source.path == path:
+            files.read_start(path, 1)  # which says so, if the file is missing
         if extra.source is not None or extra.graphs:
-            raise InputError("a knowledge file holds only `know` lines, and this one has a source", Place(str(path)))
+            raise InputError(
+                "a knowledge file holds only `know` lines, or Tetrad's /knowledge; this one has a source or is neither",
+                Place(str(path)),
+            )
         paths += extra.knowledge_files
         settings = {**extra.settings, **study.settings}
         if context := (*study.settings.get("context", ()), *extra.settings.get("context", ())):

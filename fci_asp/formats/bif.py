@@ -1,51 +1,55 @@
 """Bayesian networks in the Interchange Format."""
 
-from functools import cache
 from pathlib import Path
 
-from lark import Lark, Token, Tree, UnexpectedInput
+from lark import Token, UnexpectedInput
 
-from fci_asp import resources
 from fci_asp.errors import InputError, Place, unknown_name
-from fci_asp.graphs.model import Model
-from fci_asp.language.syntax import Text
-from fci_asp.study import Annotations, Study
-
-
-@cache
-def _parser() -> Lark:
-    return Lark(resources.grammar_text("bif.lark"), parser="lalr")
+from fci_asp.formats.sketch import Sketch
+from fci_asp.language.syntax import Node, Text, parsed, start
+from fci_asp.study import Annotations
 
 
 def blocks(text: Text, kind: str) -> list[tuple[list[Token], Token]]:
     """The names and the body of each `variable` or `probability` block."""
-    return _of_kind(_parsed(text), kind)
+    return _of_kind(_blocks(text), kind)
 
 
-def _parsed(text: Text) -> Tree[Token]:
+def _blocks(text: Text) -> list[Node]:
     try:
-        return _parser().parse(text.text)
+        return parsed(text, "bif.lark")
     except UnexpectedInput as error:
-        place = text.place(error.line, error.column) if error.line > 0 else Place(text.file)
+        place, _ = text.stop(error)
         raise InputError("expected a BIF `network`, `variable` or `probability` block, closed with }", place) from None
 
 
-def _of_kind(tree: Tree[Token], kind: str) -> list[tuple[list[Token], Token]]:
-    found = [block.children for block in tree.children if isinstance(block, Tree) and block.data == kind]
-    tokens = [[part for part in parts if isinstance(part, Token)] for parts in found]
-    return [([name.update(value=name.strip('"')) for name in parts[:-1]], parts[-1]) for parts in tokens]
+def _of_kind(found: list[Node], kind: str) -> list[tuple[list[Token], Token]]:
+    chosen = [block.parts for block in found if block.kind == kind]
+    return [([name.update(value=name.strip('"')) for name in names], body) for *names, body in chosen]
 
 
-def read(content: str, path: Path) -> Study:
+def read(content: str, path: Path) -> Sketch:
     text = Text(content, str(path))
-    tree = _parsed(text)
-    variables = dict.fromkeys(str(names[0]) for names, _ in _of_kind(tree, "variable"))
-    if not variables:
+    found = _blocks(text)
+    sketch = Sketch("dag", annotations=Annotations(bif=content), place=text.at)
+    for (name,), _ in _of_kind(found, "variable"):
+        if name in sketch.variables:
+            raise InputError(f"'{name}' has two `variable` blocks; keep one", text.at(name))
+        sketch.variables[str(name)] = None
+    if not sketch.variables:
         raise InputError("the network has no `variable` block", Place(text.file))
-    arcs = []
-    for family, _ in _of_kind(tree, "probability"):
-        for name in family:
-            if name not in variables:
-                raise unknown_name("variable", name, variables, text.at(name))
-        arcs += [(str(parent), str(family[0])) for parent in family[1:]]
-    return Study(Model(tuple(variables), tuple(arcs)), annotations=Annotations(bif=content), name=text.file)
+    without_table = dict(sketch.variables)
+    for (child, *parents), _ in _of_kind(found, "probability"):
+        for name in (child, *parents):
+            if name not in sketch.variables:
+                raise unknown_name("variable", name, sketch.variables, text.at(name))
+        if without_table.pop(child, "taken"):
+            raise InputError(f"'{child}' has two `probability` blocks; keep one", text.at(child))
+        for parent in parents:
+            sketch.add(str(parent), "-->", str(child), start(parent))
+    if without_table:
+        raise InputError(
+            f"'{next(iter(without_table))}' has no `probability` block, so its causes are not known; "
+            "add one, or check whether the file was cut short"
+        )
+    return sketch

@@ -1,14 +1,20 @@
-"""Python objects as sources. They are told by their shape, so their libraries need not be imported."""
+"""Python objects as sources, and back. They are told by their shape, so their libraries need not be imported."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from importlib import import_module
 from typing import Any
 
-from fci_asp.errors import InputError
-from fci_asp.formats.registry import load
+from fci_asp.errors import InputError, unknown_name
+from fci_asp.formats import edges, matrices
+from fci_asp.formats.registry import DATA_FORMATS, format_and_kind, load
+from fci_asp.formats.sketch import KINDS, Sketch
 from fci_asp.graphs.marked import MarkedGraph
+from fci_asp.graphs.members import fresh_names
 from fci_asp.graphs.model import Model
 from fci_asp.study import Data, Independences, Study
+
+_ROLES = ("latent", "selection")
 
 
 def as_study(
@@ -23,23 +29,173 @@ def as_study(
         return load(os.fspath(source), format, encoding)
     if isinstance(source, Model | MarkedGraph | Independences | Data):
         return Study(source)
-    if hasattr(source, "is_directed"):
-        return Study(_from_networkx(source), name="<networkx graph>")
+    if isinstance(getattr(source, "study", None), Study):
+        return as_study(source.study)
+    name, kind = format_and_kind(format)
+    labels = tuple(map(str, () if names is None else names))
     if hasattr(source, "shape"):
-        return Study(Data(content=source, names=tuple(map(str, () if names is None else names))), name="<data>")
+        if sketch := None if name in DATA_FORMATS else _from_table(source, labels, name, kind):
+            return sketch.study("<table>", kind)
+        return Study(Data(content=source, names=labels, format=name), name="<data>")
+    if hasattr(source, "is_directed"):
+        return _from_networkx(source).study("<networkx graph>", kind)
+    if (graph := _causal_learn_graph_in(source)) is not None:
+        return _from_causal_learn(graph, labels).study("<causal-learn graph>", kind)
+    if isinstance(source, list | tuple | set) and all(isinstance(e, tuple | list) and len(e) in (2, 3) for e in source):
+        records = (dict(zip(edges.COLUMNS[:: 4 - len(edge)], map(str, edge), strict=True)) for edge in source)
+        return edges.sketch_of(enumerate(records)).study("<edges>", kind)
     raise InputError(
-        f"cannot analyse a {type(source).__name__}; pass a study, a file name, a networkx DiGraph or a DataFrame"
+        f"cannot analyse a {type(source).__name__}; pass a study, a file name, a DataFrame, a list of edges, or a "
+        "graph from networkx or causal-learn"
     )
 
 
-def _from_networkx(graph: Any) -> Model:
-    """Nodes with a true `latent` or `selection` attribute get that role."""
+def _printed(nodes: Iterable[Any]) -> dict[Any, str]:
+    name = {node: str(node) for node in nodes}
+    if len(set(name.values())) < len(name):
+        raise InputError("two nodes print alike, such as 1 and '1'; rename one")
+    return name
+
+
+def _from_networkx(graph: Any) -> Sketch:
+    """A node's role is an attribute, or as in pgmpy, membership of `latents`. An arc's `link` gives its marks."""
     if not graph.is_directed():
         raise InputError("the networkx graph is undirected; pass a DiGraph")
-    name = {node: str(node) for node in graph}
-    if len(set(name.values())) < len(name):
-        raise InputError("two nodes of the networkx graph print alike, such as 1 and '1'; rename one")
-    latent, selection = (
-        frozenset(name[node] for node, flagged in graph.nodes(data=role) if flagged) for role in ("latent", "selection")
-    )
-    return Model(tuple(name.values()), tuple((name[a], name[b]) for a, b in graph.edges()), (), latent, selection)
+    links = {node: list(graph.successors(node)) for node, given in graph.nodes(data=True) if given.get("bidirected")}
+    links = {node: pair for node, pair in links.items() if len(pair) == 2 and not graph.in_degree(node)}
+    name = _printed(node for node in graph if node not in links)
+    sketch = Sketch(KINDS.get(str(graph.graph.get("kind"))), dict.fromkeys(name.values()))
+    sketch.noncolliders = list(graph.graph.get("noncolliders", ()))
+    sketch.roles = {name[node]: "latent" for node in getattr(graph, "latents", ()) if node in name}
+    for node in name:
+        given = graph.nodes[node]
+        roles = [role for role in _ROLES if given.get(role)] or ["latent"] * (given.get("observed") in ("no", False))
+        if len(roles) > 1:
+            raise InputError(f"'{node}' cannot be both latent and a selection variable")
+        sketch.roles.update((name[node], role) for role in roles)
+    for a, b, link in graph.edges(data="link", default="-->"):
+        if a not in links:
+            sketch.add(name[a], str(link), name[b])
+    for a, b in links.values():
+        sketch.add(name[a], "<->", name[b])
+    return sketch
+
+
+def networkx_graph(sketch: Sketch) -> Any:
+    """In a model, each <-> becomes a hidden parent, so that networkx's own d-separation is right."""
+    import networkx as nx
+
+    graph = nx.DiGraph(kind=sketch.kind, noncolliders=list(sketch.noncolliders))
+    graph.add_nodes_from((v, {sketch.roles[v]: True} if v in sketch.roles else {}) for v in sketch.variables)
+    parents = fresh_names("U", sketch.variables)
+    for a, link, b in sketch.edges:
+        if sketch.kind != "dag":
+            graph.add_edge(a, b, link=link)
+        elif link == "-->":
+            graph.add_edge(a, b)
+        else:
+            graph.add_node(parent := next(parents), latent=True, bidirected=True)
+            graph.add_edges_from([(parent, a), (parent, b)])
+    return graph
+
+
+def _causal_learn_graph_in(source: Any) -> Any:
+    """`fci` returns a graph and its edges, `pc` an object with the graph as G, and `ges` a dict with that key."""
+    if isinstance(source, tuple) and source:
+        source = source[0]
+    source = source.get("G") if isinstance(source, dict) else getattr(source, "G", source)
+    return source if hasattr(source, "get_nodes") and hasattr(source, "graph") else None
+
+
+def _from_causal_learn(graph: Any, names: Sequence[str]) -> Sketch:
+    nodes = graph.get_nodes()
+    names = names or [str(node.get_name()) for node in nodes]
+    sketch = matrices.sketch_of(graph.graph.tolist(), names, "causal-learn")
+    sketch.roles = {v: "latent" for v, node in zip(names, nodes, strict=True) if node.get_node_type().name == "LATENT"}
+    sketch.kind = getattr(graph, "kind", None)
+    return sketch
+
+
+def causal_learn_graph(sketch: Sketch) -> Any:
+    if "selection" in sketch.roles.values():
+        raise InputError("causal-learn has no selection variables; convert the model's `pag` or `mag` instead")
+    try:
+        graph_class, node_class, node_types = (
+            getattr(import_module(f"causallearn.graph.{name}"), name)
+            for name in ("GeneralGraph", "GraphNode", "NodeType")
+        )
+    except ImportError:
+        raise InputError("this needs causal-learn; run `pip install causal-learn`, or use `to_matrix`") from None
+    matrix = matrices.matrix_of(sketch, "causal-learn")
+    nodes = {name: node_class(name) for name in sketch.variables}
+    for name in sketch.roles:
+        nodes[name].set_node_type(node_types.LATENT)
+    graph = graph_class(list(nodes.values()))
+    graph.graph[:] = matrix
+    number = {name: index for index, name in enumerate(nodes)}
+    for a, link, b in sketch.edges:
+        if link == "-->":
+            graph.adjust_dpath(number[a], number[b])  # its record of ancestry
+    graph.kind = sketch.kind
+    return graph
+
+
+def _from_table(table: Any, names: Sequence[str], format: str | None, kind: str | None) -> Sketch | None:
+    """The graph that a DataFrame or array holds, if it holds one and not data."""
+    columns = [str(column) for column in getattr(table, "columns", ())]
+    noted = getattr(table, "attrs", {})
+    if format == "edges" or (format is None and (set(edges.COLUMNS) <= set(columns) or columns == ["from", "to"])):
+        if not {"from", "to"} <= set(columns):
+            raise InputError("a table of edges is a DataFrame with the columns `from`, `link` and `to`")
+        records = table.astype(object).fillna("").astype(str).to_dict("records")
+        sketch = edges.sketch_of(enumerate(records))
+        sketch.variables = dict.fromkeys(noted.get("variables", ())) | sketch.variables
+    else:
+        format = format or noted.get("coding")
+        square = len(table.shape) == 2 and table.shape[0] == table.shape[1]
+        labelled = square and bool(columns) and columns == [str(row) for row in getattr(table, "index", ())]
+        if not (format or kind or (labelled and not table.to_numpy().diagonal().any())):
+            return None
+        if format is not None and format not in matrices.CODINGS:
+            raise unknown_name("matrix coding", format, matrices.CODINGS)
+        sketch = matrices.sketch_of(_codes(table, square, labelled, columns), names or columns, format)
+    sketch.kind = noted.get("kind", sketch.kind)
+    sketch.roles = dict(noted.get("roles", {}))
+    sketch.noncolliders = list(noted.get("noncolliders", ()))
+    return sketch
+
+
+def _codes(table: Any, square: bool, labelled: bool, columns: list[str]) -> list[list[int]]:
+    import numpy as np
+
+    if not square:
+        raise InputError(f"the matrix of a graph is square, and this has the shape {table.shape}")
+    if columns and not labelled and list(table.index) != list(range(len(columns))):
+        raise InputError("the rows and the columns of the matrix must have the same names, in the same order")
+    matrices.check_size(table.shape[0])
+    values = np.asarray(table)
+    if not np.isin(values, range(-1, 6)).all():
+        raise InputError("the matrix of a graph holds whole-number codes; this has other values")
+    return list(values.astype(int).tolist())
+
+
+def _with_attributes(frame: Any, sketch: Sketch, **more: Any) -> Any:
+    """What the cells cannot hold goes in `attrs`, so that the frame reads back as the same graph."""
+    frame.attrs.update(more, kind=sketch.kind, roles=sketch.roles, noncolliders=sketch.noncolliders)
+    return frame
+
+
+def edge_frame(sketch: Sketch) -> Any:
+    import pandas as pd
+
+    frame = pd.DataFrame(list(sketch.edges), columns=list(edges.COLUMNS))
+    return _with_attributes(frame, sketch, variables=list(sketch.variables))
+
+
+def matrix_frame(sketch: Sketch, coding: str) -> Any:
+    import pandas as pd
+
+    if coding not in matrices.CODINGS:
+        raise unknown_name("matrix coding", coding, matrices.CODINGS)
+    names = list(sketch.variables)
+    return _with_attributes(pd.DataFrame(matrices.matrix_of(sketch, coding), names, names), sketch, coding=coding)

@@ -1,17 +1,24 @@
 """The one list of file formats, and how a file is matched to one.
 
-A format's module has `read(text, path) -> Study` and, if we write it, `write(study) -> (text, losses)`. It is imported
-only when it is used.
+A format's module has `read(text, path)`, which gives a Study or a Sketch, and if we write it,
+`write(study) -> (text, losses)`. It is imported only when it is used.
 """
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from fci_asp import files
-from fci_asp.errors import InputError, Place, unknown_name
+from fci_asp.errors import InputError, LimitError, Place, unknown_name
+from fci_asp.formats import matrices
+from fci_asp.formats.sketch import KINDS, Sketch
+from fci_asp.graphs.marked import MarkedGraph
+from fci_asp.graphs.model import Model
+from fci_asp.language.drawings import check_underlines
+from fci_asp.language.names import check_names
 from fci_asp.study import Data, Study
 
 
@@ -20,67 +27,156 @@ class Format:
     module: str
     extensions: tuple[str, ...] = ()
     opening: str | None = None  # a pattern for the start of such a file, where the extension does not tell
+    arguments: tuple[str, ...] = ()  # for the module's `read` and `write`
+    graph_only: bool = True  # it holds a graph, and no more of a study
 
     def load(self) -> Any:
         return import_module(f"fci_asp.formats.{self.module}")
 
+    def opens(self, text: str) -> bool:
+        return bool(self.opening and re.match(self.opening, text, re.IGNORECASE))
 
+
+_COMMENTS = r"(?:\s|(?://|#).*+|/\*(?s:.*?)\*/)*+"
+_IN_LINE = r'(?:[^\t\n"]|"[^"\n]*+")'  # a character or a quoted name, in a line that is no row of a table
 FORMATS = {
-    "json": Format("saved", (".json",), r'\s*\{\s*"[^"\n]*"\s*:'),
-    "bif": Format("bif", (".bif",), r"(?i)(?:\s|//.*)*network\b[^{]*\{"),
-    "fci": Format("spec", (".fci",), r"(?im)\A\s*\Z|(?s:.*?)(?:->|<-| _\|\|_ | o-o |^\s*(?:know|expect|rule|data) )"),
+    "json": Format("saved", (".json",), r'\s*+\{\s*+"[^"\n]*+"\s*+:', graph_only=False),
+    "bif": Format("bif", (".bif",), _COMMENTS + r"network\b[^{>]*+\{"),
+    "tetrad": Format("tetrad_graph", (), r"\s*+graph[ \t]++nodes:"),
+    "tetrad-knowledge": Format(
+        "tetrad_knowledge",
+        (),
+        _COMMENTS + r"(?:/knowledge|addtemporal|(?:forbid|require)direct|(?:forbidden|required)group)\b",
+        graph_only=False,
+    ),
+    # Our own `graph G {` and `pag {` differ from these by their links.
+    "dot": Format("dot", (".dot", ".gv"), _COMMENTS + r"(?:strict\s++)?(?:digraph\b|graph\b(?=\s*+\{))[^{\n]*+\s*+\{"),
+    "dagitty": Format(
+        "dagitty",
+        (".dagitty", ".dag"),
+        r"\s*+(?:[\w.]++\s*+(?:<-|=)\s*+)?(?:dagitty::)?dagitty\s*+\("
+        r"|\s*+(?:p?dag\b|[mp]ag\b(?!(?s:.*?)(?:-->|---|<--|\so-[-o>]\s|-o\s|observed ))|graph\b(?=(?s:.*?)@))"
+        r"[^{\n]*+\s*+\{|[^#\[]*+\[(?:pos=|latent|exposure|outcome|adjusted)",
+    ),
+    "edges": Format(
+        "edges",
+        (),
+        r'(?:.*+\n){0,5}?[",;\t ]*+from(?:"?[,;\t ]++"?link"?[,;\t ]++"?to\b|"?[,;\t ]++"?to[",;\t ]*+\n)',
+    ),
+    **{coding: Format("matrices", arguments=(coding,)) for coding in matrices.CODINGS},
+    "matrix": Format("matrices", (), rf'"?(?:{"|".join(matrices.CODINGS)}):\w++"?[,;\t]'),
+    "fci": Format(
+        "spec",
+        (".fci",),
+        rf"(?:\s|#.*+)*+(?:\Z|(?:poipg|pag|ipg|mag|pattern) *+\{{|\{{|{_IN_LINE}*?(?:->|<-| _\|\|_ )"
+        # A table's header may start with a keyword too, but numbers follow it.
+        r"|(?:know|knowledge|expect|rule|data|observed|latent|selection|context|set|graph) "
+        rf"{_IN_LINE}*+(?!\t|\s*+[-\d.]))",
+        graph_only=False,
+    ),
 }
 DATA_FORMATS = ("table", "covariance")  # read later, by fci_asp.statistics, once the options are known
-_DATA_EXTENSIONS = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
-_VIEWS = {  # what results write themselves, and nothing reads
+_TEXT_TABLES = (".csv", ".tsv")
+_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_VIEWS = {  # what results write themselves
     **dict.fromkeys((".txt", ".lp"), "txt"),
     **dict.fromkeys((".tex", ".tikz"), "tikz"),
-    **{f".{name}": name for name in ("svg", "png", "pdf", "html")},
+    **{f".{name}": name for name in ("svg", "png", "pdf", "html", "csv", "tsv")},
 }
+_ALIASES = {"csv": "table", "tsv": "table", "amat.pag": "pcalg", "amat.cpdag": "pcalg-cpdag"}
 _OPENING_BYTES = 2**16
+
+
+def format_and_kind(given: str | None) -> tuple[str | None, str | None]:
+    """`--from` takes a format, a kind of graph, or both, as in `tetrad:cpdag`."""
+    name, _, kind = (given or "").lower().partition(":")
+    if name in KINDS and not kind:
+        name, kind = "", name
+    name = _ALIASES.get(name, name)
+    if name and name not in (*FORMATS, *DATA_FORMATS):
+        raise unknown_name("format", name, (*FORMATS, *DATA_FORMATS, *KINDS))
+    if kind and kind not in KINDS:
+        raise unknown_name("kind of graph", kind, KINDS)
+    return name or None, KINDS.get(kind)
 
 
 def load(path: str | Path, format: str | None = None, encoding: str | None = None) -> Study:
     """Read any file that we know. `FILE:G` picks the graph named G, unless a file has that whole name."""
-    file, colon, graph = str(path).rpartition(":")
-    if colon and not _is_file(Path(path)) and _is_file(Path(file)):
-        return load(file, format, encoding)[graph]
-    path = Path(path)
-    name = format.lower() if format else _by_extension(path)
-    if name is not None and name not in (*FORMATS, *DATA_FORMATS):
-        raise unknown_name("format", name, (*FORMATS, *DATA_FORMATS))
-    text = None
-    if name is None:
-        text, name = _by_content(path, encoding)
-    if name in DATA_FORMATS:
-        return Study(Data(path, format=name if format else None), name=str(path))
+    if not _is_file(Path(path)):
+        for colon in re.finditer(":", str(path)):
+            if _is_file(Path(file := str(path)[: colon.start()])):
+                return load(file, format, encoding)[str(path)[colon.end() :]]
+    name, kind = format_and_kind(format)
     try:
-        study: Study = FORMATS[name].load().read(files.read_text(path, encoding) if text is None else text, path)
+        return _load(Path(path), name, kind, encoding)
     except InputError as error:
         error.place = error.place or Place(str(path))
         raise
-    return study
+
+
+def _load(path: Path, given: str | None, kind: str | None, encoding: str | None) -> Study:
+    name, text = given or _by_extension(path), None
+    if name is None or name == "tetrad":
+        found, text = _by_content(path, encoding)
+        # Tetrad's knowledge, covariances and tables go by its name too.
+        name = found if name is None or found == "tetrad-knowledge" or (found == "table" and not kind) else name
+    if name in DATA_FORMATS:
+        content: Study | Sketch = Study(Data(path, format=given if given in DATA_FORMATS else None), name=str(path))
+    else:
+        text = files.read_text(path, encoding) if text is None else text
+        content = FORMATS[name].load().read(text, path, *FORMATS[name].arguments)
+    if isinstance(content, Sketch):
+        return content.study(str(path), kind)
+    if kind:
+        raise InputError(f"--from {kind} is for another tool's graph, and this was read as {name}; leave it out")
+    if isinstance(content.source, Model | MarkedGraph):
+        check_names(content.source.variables)
+    if isinstance(content.source, MarkedGraph):
+        check_underlines(content.source)
+    return content
 
 
 def target_format(path: Path | None, format: str | None) -> str:
     """The name of the format to write: the one given, or the one that the extension stands for."""
-    name = format.lower() if format else _by_extension(path) if path else None
-    if name is None and path and path.suffix.lower() in _VIEWS:
-        return _VIEWS[path.suffix.lower()]
-    if name is None or name in DATA_FORMATS:
-        raise InputError(f"cannot tell the format to write; add --to with one of {', '.join(FORMATS)}")
-    return name
+    name = format or (path and (_VIEWS.get(path.suffix.lower()) or _by_extension(path)))
+    if not name or name == "table" or (path and path.suffix.lower() == ".gz"):
+        written = ", ".join(filter(_is_written, FORMATS))
+        raise InputError(f"cannot tell the format to write; use an extension such as .json, or --to with {written}")
+    return name.lower()
+
+
+def is_view(format: str) -> bool:
+    """Is it text, a picture or a page, which a result writes by itself?"""
+    return format in _VIEWS.values() and format not in ("csv", "tsv")
+
+
+def _is_written(format: str) -> bool:
+    return format == "csv" or (format in FORMATS and format not in ("bif", "matrix"))
 
 
 def dump(study: Study, format: str) -> tuple[str, list[str]]:
     """The study as text, and what the format could not hold."""
-    if format not in FORMATS:
-        raise unknown_name("format", format, FORMATS)
-    module = FORMATS[format].load()
-    if not hasattr(module, "write"):
-        raise InputError(f"{format} files can be read but not written")
-    written: tuple[str, list[str]] = module.write(study)
-    return written
+    if not _is_written(format):
+        raise unknown_name(
+            "format to write", format, [*filter(_is_written, FORMATS), *filter(is_view, _VIEWS.values())]
+        )
+    if format == "tetrad" and study.source is None and not study.graphs:
+        format = "tetrad-knowledge"
+    entry = FORMATS["edges" if format == "csv" else format]
+    if format not in ("fci", "json") and (entry.graph_only or study.graphs):
+        study = study.single()
+    text, losses = entry.load().write(study, *entry.arguments)
+    if format in ("fci", "json"):
+        drawn = isinstance(study.source, Model | MarkedGraph)
+        return text, losses + (Sketch.of(study).losses("roles", "underlines") if drawn else [])
+    left_out = {
+        "the graph or data": study.source and not entry.graph_only,
+        "the knowledge": (study.knowledge or study.knowledge_files) and entry.graph_only,
+        "the settings": study.settings,
+        "the `expect` lines": study.expectations,
+        "the rules": study.rules,
+    }
+    return text, losses + [words for words, present in left_out.items() if present]
 
 
 def _is_file(path: Path) -> bool:
@@ -90,16 +186,43 @@ def _is_file(path: Path) -> bool:
         return False
 
 
+def _extension(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
 def _by_extension(path: Path) -> str | None:
-    extension = Path(path.name.lower().removesuffix(".gz")).suffix
-    if extension in _DATA_EXTENSIONS:
+    if _extension(path) in _WORKBOOKS:
         return "table"
-    return next((name for name, format in FORMATS.items() if extension in format.extensions), None)
+    return next((name for name, format in FORMATS.items() if _extension(path) in format.extensions), None)
 
 
-def _by_content(path: Path, encoding: str | None) -> tuple[str | None, str]:
-    if _is_file(path) and path.stat().st_size > files.MAX_TEXT_BYTES:
-        return None, "table"
-    text = files.read_text(path, encoding)
-    opening = text[:_OPENING_BYTES]
-    return text, next((name for name, f in FORMATS.items() if f.opening and re.match(f.opening, opening)), "table")
+def _by_content(path: Path, encoding: str | None) -> tuple[str, str | None]:
+    """The format, and the whole text if it had to be read. A file that is nothing else is taken for data."""
+    tabular = _extension(path) in _TEXT_TABLES
+    if _is_file(path):
+        data = files.read_start(path, _OPENING_BYTES)
+        whole = len(data) < _OPENING_BYTES
+    elif tabular:
+        return "table", None
+    else:  # a pipe gives its content only once
+        data, whole = files.read_bytes(path), True
+    try:
+        opening = files.decode(data if whole else _whole_characters(data), str(path), encoding)
+    except InputError:
+        return "table", None
+    text = opening if whole else None
+    name = next(
+        (name for name in (["matrix", "edges"] if tabular else FORMATS) if FORMATS[name].opens(opening)), "table"
+    )
+    if name == "table" and matrices.may_open(opening):
+        with suppress(LimitError):
+            text = files.read_text(path, encoding) if text is None else text
+            name = "matrix" if matrices.resembles(text) else name
+    if name == "table" and not _is_file(path):
+        raise InputError("to read a table from a pipe, add --from table")
+    return name, text
+
+
+def _whole_characters(data: bytes) -> bytes:
+    """Up to the last ASCII character that leaves an even length, which suits UTF-8 and UTF-16 alike."""
+    return data[: next((end for end in range(len(data), 0, -2) if data[end - 1] < 0x80), 0)]

@@ -20,12 +20,6 @@ class Others(str):
     __slots__ = ()
 
 
-class Wildcard(str):
-    """A name from a Tetrad knowledge file in which * stands for any text."""
-
-    __slots__ = ()
-
-
 def check_names(names: Iterable[str]) -> None:
     """Refuse names from outside that no spec, and so no saved result, could hold."""
     for name in names:

@@ -2,8 +2,6 @@
 
 import difflib
 import re
-import unicodedata
-from collections.abc import Iterator
 from itertools import pairwise, product
 from pathlib import Path
 from typing import Any
@@ -13,13 +11,13 @@ from lark import Token
 from fci_asp import options
 from fci_asp.errors import InputError, Place, unknown_name
 from fci_asp.files import plain_lines
-from fci_asp.graphs.marked import Edge, MarkedGraph, Triple
 from fci_asp.graphs.model import CycleError, Model, NamePair
 from fci_asp.language.claims import Claim
+from fci_asp.language.drawings import Names, drawing_of
 from fci_asp.language.names import quote
 from fci_asp.language.rules import Rule
 from fci_asp.language.syntax import Node, Text, start, statements
-from fci_asp.language.terms import claim_of, is_others, long_link, name_of, name_tokens, rule_of, words
+from fci_asp.language.terms import claim_of, is_others, name_of, name_tokens, rule_of, words
 from fci_asp.study import Data, Expectation, ExpectClaim, ExpectEquivalent, ExpectGraph, Independences, Source, Study
 
 _PLAIN_EDGE = re.compile(r'(?=\S)("[^"]+"|[\w.]+) *(<?->) *("[^"]+"|[\w.]+)')
@@ -40,69 +38,12 @@ def parse_claim(text: str) -> Claim:
     return claim_of(source, statements(source, "claim_text")[0])
 
 
-class _Names:
-    """The variables of one block in order of first mention, and the edges that chains spell out."""
-
-    def __init__(self, text: Text) -> None:
-        self.text = text
-        self.first: dict[str, int] = {}  # where in the text
-
-    def of(self, node: Node) -> list[str]:
-        tokens = name_tokens(self.text, node)
-        names = [name_of(self.text, token) for token in tokens]
-        for name, token in zip(names, tokens, strict=True):
-            self.first.setdefault(name, start(token))
-        return names
-
-    def chain(self, node: Node) -> Iterator[tuple[str, Token, str]]:
-        groups = [self.of(names) for names in node.parts[::2]]
-        for (left, right), link in zip(pairwise(groups), node.parts[1::2], strict=True):
-            self.text.count_edges(len(left) * len(right), link)
-            yield from ((a, link, b) for a, b in product(left, right))
-
-    def all(self) -> tuple[str, ...]:
-        """Refuses two names that look the same, as when only one of them has its accent composed."""
-        seen: dict[str, str] = {}
-        for name, at in self.first.items():
-            if not name.isascii() and seen.setdefault(unicodedata.normalize("NFC", name), name) != name:
-                raise InputError(f"'{name}' is typed with two kinds of accent; retype it one way", self.text.at(at))
-        return tuple(self.first)
-
-
-def _drawing(text: Text, node: Node, variables: tuple[str, ...] = ()) -> MarkedGraph:
-    kind, names = words(node.parts[0]), _Names(text)
-    edges: list[tuple[str, Token, str]] = []
-    underlines: list[Triple] = []
-    at = node.parts[0]
-    for part in node.parts[2:]:
-        role = words(part.parts[0]) if part.kind == "declaration" else None
-        listed = names.of(part) if role else []
-        if role == "noncollider":
-            if len(set(listed)) != 3 or len(listed) != 3:
-                raise InputError("`noncollider` takes three variables, with the middle one second", text.at(part))
-            underlines.append((listed[0], listed[1], listed[2]))
-        elif role not in (None, "observed"):
-            raise InputError(f"a {kind} shows only observed variables; `{role}` belongs to a model", text.at(part))
-        elif role is None:
-            edges += names.chain(part)
-
-    def tracked() -> Iterator[Edge]:
-        nonlocal at
-        for a, at, b in edges:
-            yield a, long_link(at), b
-
-    try:
-        return MarkedGraph.from_edges(kind, (*names.all(), *variables), tracked(), underlines)
-    except InputError as error:
-        raise InputError(error.message, error.place or text.at(at)) from None
-
-
 class _Reader:
     """Gathers the statements of a file, or of one named graph. Each kind of statement has a method of its name."""
 
     def __init__(self, text: Text, folder: Path, name: str, nested: bool = False) -> None:
         self.text, self.folder, self.name, self.nested = text, folder, name, nested
-        self.names = _Names(text)
+        self.names = Names(text)
         self.sources: dict[str, Node] = {}  # the first statement of each kind of source
         self.roles: dict[str, dict[str, Node]] = {"observed": {}, "latent": {}, "selection": {}, "context": {}}
         self.arcs: dict[NamePair, int] = {}  # where in the text
@@ -207,7 +148,7 @@ class _Reader:
         if role == "selection":
             self._starts("a model", node)
         # A context column is checked against the source, and never adds a variable to it.
-        for name in (_Names(self.text) if role == "context" else self.names).of(node):
+        for name in (Names(self.text) if role == "context" else self.names).of(node):
             for other in ("observed", "latent", "selection"):
                 if other != role != "context" and name in self.roles[other]:
                     raise self._error(f"'{name}' is declared both {other} and {role}; keep one", node)
@@ -235,11 +176,11 @@ class _Reader:
         self.expectations.append(ExpectClaim(claim_of(self.text, claim), wanted, self.text.at(node)))
 
     def expect_graph(self, node: Node) -> None:
-        self.expectations.append(ExpectGraph(_drawing(self.text, node.parts[1]), self.text.at(node)))
+        self.expectations.append(ExpectGraph(drawing_of(self.text, node.parts[1]), self.text.at(node)))
 
     def expect_equivalent(self, node: Node) -> None:
         _, first, relation, second = node.parts
-        left, right = (_Names(self.text).of(side) for side in (first, second))
+        left, right = (Names(self.text).of(side) for side in (first, second))
         self.text.count_edges(len(left) * len(right), relation)
         for a, b in product(left, right):
             self.expectations.append(ExpectEquivalent(a, b, "not" in words(relation), self.text.at(node)))
@@ -267,7 +208,7 @@ class _Reader:
         if kind == "independences":
             return Independences(variables, tuple(self.independences), self.is_closed)
         if kind == "a finished graph" and node:
-            return _drawing(self.text, node, variables)
+            return drawing_of(self.text, node, variables)
         if kind == "data" and node:
             if self.roles["observed"]:
                 declared = next(iter(self.roles["observed"].values()))

@@ -12,6 +12,7 @@ from fci_asp import resources
 from fci_asp.errors import InputError, LimitError, Place
 
 MAX_WRITTEN_EDGES = 2_000_000
+MAX_NESTING = 50
 
 
 class Node(NamedTuple):
@@ -56,6 +57,10 @@ class Text:
                 self.at(at),
             )
 
+    def check_depth(self, depth: int, at: Node) -> None:
+        if depth > MAX_NESTING:
+            raise LimitError(f"braces nest more than {MAX_NESTING} deep, which is the limit; flatten them", self.at(at))
+
     def stop(self, error: UnexpectedInput) -> tuple[Place, str]:
         """Where a parser stopped, and the word there. At the end of the text the word is empty."""
         if isinstance(error, UnexpectedToken) and error.token.type == "$END":
@@ -78,17 +83,22 @@ class _Builder:
 
 
 @cache
-def parser(grammar: str, *starts: str) -> Lark:
-    """A parser for one of the files in grammar/. It gives Nodes."""
-    return Lark(resources.grammar_text(grammar), parser="lalr", start=list(starts or ["start"]), transformer=_Builder())
+def _parser(grammar: str) -> Lark:
+    starts = ["spec", "claim_text"] if grammar == "fci.lark" else ["start"]
+    return Lark(resources.grammar_text(grammar), parser="lalr", start=starts, transformer=_Builder())
+
+
+def parsed(text: Text, grammar: str, rule: str = "start") -> list[Any]:
+    """The parts of the text, by one of the files in grammar/. Raises lark's UnexpectedInput."""
+    root: Any = _parser(grammar).parse(text.text, start=rule)
+    return list(root.parts)
 
 
 def statements(text: Text, rule: str) -> list[Node]:
     try:
-        root: Any = parser("fci.lark", "spec", "claim_text").parse(text.text, start=rule)
+        return parsed(text, "fci.lark", rule)
     except UnexpectedInput as error:
         raise _syntax_error(text, error) from None
-    return list(root.parts)
 
 
 _WANTED = {
@@ -151,5 +161,5 @@ def _next_step(found: str, allowed: set[str], line: str) -> str:
         allowed = allowed - {"QUOTED"}
     expected = "expected " + " or ".join([words for token, words in _WANTED.items() if token in allowed] or ["{"])
     if "NAME" not in allowed and found[:1].isalpha():
-        return f'{expected}; names are listed with commas, and one with a space goes in double quotes, as in "blood pressure"'
+        return f'{expected}; a list takes commas, and a name with a space goes in double quotes, as in "blood pressure"'
     return expected

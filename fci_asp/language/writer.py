@@ -8,6 +8,7 @@ from fci_asp.graphs.marked import Edge, MarkedGraph
 from fci_asp.graphs.model import Model
 from fci_asp.language.claims import Claim
 from fci_asp.language.names import is_bare, quote, spell, spell_list
+from fci_asp.language.wildcards import has_wildcard
 from fci_asp.study import Data, ExpectClaim, ExpectGraph, Independences, Source, Study
 
 
@@ -68,7 +69,10 @@ def _source_lines(source: Source | None) -> Iterator[str]:
 
 
 def _knowledge_lines(knowledge: Iterable[Claim]) -> Iterator[str]:
-    return (str(claim) if claim.relation == "context" else f"know {claim}" for claim in knowledge)
+    for claim in knowledge:
+        if has_wildcard(claim):
+            raise InputError("a * needs variables to match; name a source, with this file as --knowledge", claim.place)
+        yield str(claim) if claim.relation == "context" else f"know {claim}"
 
 
 def _setting_lines(settings: Mapping[str, Any]) -> Iterator[str]:

@@ -1,0 +1,118 @@
+"""`convert`."""
+
+import json
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from fci_asp import files
+from fci_asp.api import graphs
+from fci_asp.api.results import Result
+from fci_asp.api.subject import Claims, Files, completed, without_wildcards
+from fci_asp.errors import InputError
+from fci_asp.formats import registry
+from fci_asp.formats.objects import as_study
+from fci_asp.graphs.marked import LINKS_OF_KIND, MarkedGraph
+from fci_asp.graphs.model import Model
+from fci_asp.language.claims import bind
+from fci_asp.options import Options
+from fci_asp.study import Data, Saved, Study
+
+
+class Converted(Result):
+    """A study that is ready to be written. It prints in the format `to`, and `save` writes any other."""
+
+    def __init__(self, study: Study, options: Options, to: str) -> None:
+        self.study, self._options, self._to = study, options, to
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self.study.notes
+
+    @property
+    def losses(self) -> list[str]:
+        """What the format `to` cannot hold."""
+        return self.export(self._to)[1]
+
+    def as_drawn(self) -> Study:
+        return self.study.single()
+
+    def lines(self) -> list[str]:
+        return str(self.export(self._to)[0]).removesuffix("\n").split("\n")
+
+    def to_json(self) -> dict[str, Any]:
+        return dict(json.loads(self.export("json")[0]))
+
+    def export(self, format: str) -> tuple[str | bytes, list[str]]:
+        format = self._to if format == "txt" else format
+        source = self.study.source
+        if isinstance(source, Data) and format in ("tetrad", "covariance"):
+            from fci_asp.formats.tetrad_covariance import covariance_text
+            from fci_asp.statistics.reading.sources import read_table
+
+            content, losses = covariance_text(read_table(source, self._options))
+            return content, losses + ["the knowledge"] * bool(self.study.knowledge)
+        if format == "covariance":
+            raise InputError("only a table has a covariance matrix; `fci-asp simulate` samples one from a model")
+        return super().export(format) if registry.is_view(format) else registry.dump(self.study, format)
+
+
+def convert(
+    source: Any,
+    to: str = "fci",
+    *,
+    know: Claims = (),
+    knowledge: Files = (),
+    names: Sequence[str] | None = None,
+    format: str | None = None,
+    **keywords: Any,
+) -> Any:
+    """The source as it stands, with no analysis. `str()` gives it in the format `to`, and `save` writes a file.
+
+    A saved result stands for the graph that it shows.
+    """
+    if isinstance(source, graphs.Graph):
+        source = source.to_study() if to.lower() in ("fci", "json") else source.as_drawn()
+    study = as_study(source, names, format, keywords.get("encoding"))
+    if kind := _shown_kind(source, study, keywords.get("encoding")):
+        graph = getattr(graphs, kind)(study, know=know, knowledge=knowledge, **keywords)
+        return _SavedGraph(graph, to.lower())
+    if study.graphs and (know or knowledge or Options().updated(keywords).given("source")):
+        study = study.single()
+    study, options = completed(study, know, knowledge, keywords)
+    study = without_wildcards(study, options)
+    if isinstance(study.source, Model):
+        settings = {name: value for name, value in study.settings.items() if name != "latent"}
+        study = replace(study, source=study.source.hiding(options.latent), settings=settings)
+    if isinstance(study.source, Model | MarkedGraph):
+        _check_knowledge(study, study.source)
+    return Converted(study, options, to.lower())
+
+
+class _SavedGraph(Converted):
+    def __init__(self, graph: graphs.Graph, to: str) -> None:
+        super().__init__(replace(graph.as_drawn(), notes=graph.notes), graph.subject.analysis.options, to)
+        self._graph = graph
+
+    def export(self, format: str) -> tuple[str | bytes, list[str]]:
+        return self._graph.export(self._to if format == "txt" else format)
+
+
+def _shown_kind(source: Any, study: Study, encoding: str | None) -> str | None:
+    """The kind of graph that a saved result shows, where its study holds only what that was found from."""
+    kind = None
+    if isinstance(source, str | os.PathLike) and Path(source).suffix.lower() == ".json" and Path(source).is_file():
+        text = files.read_text(Path(source), encoding)
+        document = json.loads(text) if text.lstrip().startswith("{") else {}
+        kind = document.get("kind") if "study" in document and "valid" in document else None
+    return kind if kind in tuple(LINKS_OF_KIND) else "pag" if isinstance(study.source, Saved) else None
+
+
+def _check_knowledge(study: Study, source: Model | MarkedGraph) -> None:
+    observed = source.observed if isinstance(source, Model) else source.variables
+    number = {name: vertex for vertex, name in enumerate(observed)}
+    unobserved = set(source.variables).difference(observed)
+    for claim in study.knowledge:
+        bind(claim, number, unobserved)

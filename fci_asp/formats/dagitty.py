@@ -1,0 +1,159 @@
+"""dagitty's text for DAGs, MAGs, PAGs and CPDAGs."""
+
+import math
+import re
+from itertools import pairwise, product
+from pathlib import Path
+
+from lark import Token, UnexpectedInput
+
+from fci_asp.errors import InputError, unknown_name
+from fci_asp.formats.sketch import KINDS, Sketch, renamed
+from fci_asp.language.syntax import Node, Text, parsed, start
+from fci_asp.study import Annotations, Study
+
+_FLAGS = {
+    **dict.fromkeys(("latent", "unobserved", "l", "u"), "latent"),
+    **dict.fromkeys(("selected", "s"), "selection"),
+    **dict.fromkeys(("exposure", "source", "e"), "exposure"),
+    **dict.fromkeys(("outcome", "target", "o"), "outcome"),
+    **dict.fromkeys(("adjusted", "a"), "adjusted"),
+}
+_LINKS = {"-->": "->", "<->": "<->", "o->": "@->", "o-o": "@-@", "---": "--", "--o": "--@"}
+_OUR_LINKS = {theirs: ours for ours, theirs in _LINKS.items()} | {"<-": "<--", "<-@": "<-o", "@--": "o--"}
+_HEADERS = {"pattern": "pdag", "poipg": "pag", "ipg": "dag"}
+_SLIPS = {
+    r"-->|---|\bo-o\b": "dagitty's links are ->, <->, --, and with @ for a circle, @->, @-@ and --@",
+    r"\w-\w": "a name with a hyphen goes in double quotes",
+    r"#|//": "dagitty has no comments",
+    r"\{[^\[]*,": "the names in a group are separated by spaces, not commas",
+    r"'": "a name is quoted with double quotes",
+}
+
+
+def read(content: str, path: Path) -> Sketch:
+    text = Text(content, str(path))
+    try:
+        header, *statements = parsed(text, "dagitty.lark")
+    except UnexpectedInput as error:
+        place, found = text.stop(error)
+        hints = (hint for pattern, hint in _SLIPS.items() if re.search(pattern, place.text[:2000]))
+        hint = (
+            next(hints, "dagitty text reads like dag { A -> B  U [latent] }") if found else "close each { [ and quote"
+        )
+        raise InputError(f"{f'unexpected {found!r}' if found else 'the text ends too early'}: {hint}", place) from None
+    if header and len(statements) > 1:
+        raise InputError("there is more text after the graph's closing }; keep one graph", text.at(header))
+    kind = re.split(r'[\s"]', re.sub(r"^strict\s+", "", header.lower()))[0] if header else "dag"
+    return _Reader(text, KINDS.get(kind)).read(statements)
+
+
+class _Reader:
+    def __init__(self, text: Text, kind: str | None) -> None:
+        self.text, self.sketch = text, Sketch(kind, place=text.at)
+        self.flagged: dict[str, dict[str, None]] = {"exposure": {}, "outcome": {}, "adjusted": {}}
+        self.positions: dict[str, tuple[float, float]] = {}
+
+    def read(self, statements: list[Node]) -> Sketch:
+        self._statements(statements, 0)
+        exposure, outcome, adjusted = map(tuple, self.flagged.values())
+        self.sketch.annotations = Annotations(exposure, outcome, adjusted, self.positions)
+        return self.sketch
+
+    def _statements(self, statements: list[Node], depth: int) -> list[str]:
+        """The variables that they name."""
+        named: dict[str, None] = {}
+        lone: Token | None = None
+        for *parts, attributes in (statement.parts for statement in statements if statement.kind == "chain"):
+            self._check_circles(parts)
+            groups = [self._operand(operand, depth) for operand in parts[::2]]
+            for (left, right), link in zip(pairwise(groups), parts[1::2], strict=True):
+                self.text.count_edges(len(left) * len(right), link)
+                for a, b in product(left, right):
+                    self.sketch.add(a, _OUR_LINKS[link], b, start(link))
+            if len(parts) == 1 and attributes:  # after an edge, brackets belong to the edge
+                self._attributes(groups[0], attributes)
+            if lone and isinstance(parts[0], Token) and lone.line == parts[0].line and len(parts) > 1:
+                self.sketch.notes.append(
+                    f"line {lone.line}: '{lone}' and '{parts[0]}' are two variables; if they are one, put it in quotes"
+                )
+            is_lone = len(parts) == 1 and not attributes and isinstance(parts[0], Token) and parts[0] not in named
+            lone = parts[0] if is_lone else None
+            named.update((name, None) for group in groups for name in group)
+        return list(named)
+
+    def _operand(self, operand: Token | Node, depth: int) -> list[str]:
+        if isinstance(operand, Node):
+            self.text.check_depth(depth, operand)
+            return self._statements(operand.parts[1:], depth + 1)
+        if operand in ("graph", "node"):
+            raise InputError(f"dagitty keeps the word '{operand}' for itself; rename it", self.text.at(operand))
+        self.sketch.variables.setdefault(_value(operand))
+        return [_value(operand)]
+
+    def _check_circles(self, parts: list[Token | Node]) -> None:
+        """dagitty itself takes the o of `X o-> Y` for a variable."""
+        for first, second in pairwise(parts):
+            if isinstance(first, Token) and isinstance(second, Token) and first.end_pos == second.start_pos:
+                nearby = self.text.text[max(0, start(first) - 2) : start(second) + len(second) + 2]
+                if "o" in (first, second) and re.search(r'[\w"] o-[->] | [<-]-o [\w"]', nearby):
+                    raise InputError("in dagitty a circle is written @, as in X @-> Y", self.text.at(first))
+
+    def _attributes(self, names: list[str], attributes: Node) -> None:
+        for key, *value in (attribute.parts for attribute in attributes.parts):
+            flag = _FLAGS.get(_value(key))
+            self.text.count_edges(len(names), key)
+            if flag in self.flagged:
+                self.flagged[flag].update(dict.fromkeys(names))
+            elif flag:
+                for name in names:
+                    if self.sketch.roles.setdefault(name, flag) != flag:
+                        raise InputError(f"'{name}' is both latent and selected; keep one flag", self.text.at(key))
+            elif key == "pos":
+                self.positions.update(dict.fromkeys(names, self._position(value[0] if value else key)))
+            elif not value:  # most likely a misspelt flag
+                raise unknown_name("flag", _value(key), (f for f in _FLAGS if len(f) > 1), self.text.at(key))
+
+    def _position(self, token: Token) -> tuple[float, float]:
+        try:
+            x, y = map(float, _value(token).split(","))
+        except ValueError:
+            x = y = math.nan
+        if not math.isfinite(x + y):
+            raise InputError('a position is two numbers, as in pos="0.5,1"', self.text.at(token))
+        return x, y
+
+
+def _value(token: Token) -> str:
+    if token.type != "QUOTED":
+        return str(token)
+    return re.sub(r'\\(")|\\\n', r"\1", token[1:-1])
+
+
+def write(study: Study) -> tuple[str, list[str]]:
+    sketch = Sketch.of(study)
+    noted = sketch.annotations
+    legal, losses = renamed(list(sketch.variables), _legal)
+    spelled = {name: _spell(other) for name, other in legal.items()}
+    flagged = {flag: set(getattr(noted, flag)) for flag in ("exposure", "outcome", "adjusted")}
+    lines = [f"{_HEADERS.get(str(sketch.kind), sketch.kind)} {{"]
+    for name in sketch.variables:
+        flags = [flag for flag, names in flagged.items() if name in names]
+        flags += [sketch.roles[name].replace("selection", "selected")] if name in sketch.roles else []
+        flags += ['pos="{},{}"'.format(*noted.positions[name])] if name in noted.positions else []
+        lines.append(spelled[name] + (f" [{','.join(flags)}]" if flags else ""))
+    lines += [f"{spelled[a]} {_LINKS[link]} {spelled[b]}" for a, link, b in sketch.edges]
+    if sketch.kind in ("poipg", "ipg"):
+        losses.append(f"the kind of graph; read it back with --from {sketch.kind}")
+    return "\n".join([*lines, "}\n"]), losses + sketch.losses("roles", "flags", "positions")
+
+
+def _legal(name: str) -> str:
+    return name + "_" if name in ("graph", "node") else re.sub(r"[\x00-\x1f\x7f]", "_", name)
+
+
+def _spell(name: str) -> str:
+    if re.fullmatch(r"[A-Za-z0-9_.]+", name):
+        return name
+    # A last backslash would escape the closing quote, so a continued line comes between them.
+    return '"' + name.replace('"', '\\"') + "\\\n" * name.endswith("\\") + '"'

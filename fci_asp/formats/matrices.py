@@ -1,0 +1,208 @@
+"""Graphs as square matrices. The codings look alike, so one that the entries do not prove is asked for."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from fci_asp.errors import InputError, LimitError, Place
+from fci_asp.formats import sheets
+from fci_asp.formats.sketch import KINDS, Sketch
+from fci_asp.study import Study
+
+MAX_MATRIX_VARIABLES = 5000
+
+Matrix = Sequence[Sequence[int]]
+
+
+@dataclass(frozen=True)
+class Coding:
+    """`entries[links]` is the pair [i,j], [j,i] when i and j are joined by those links, read from i to j."""
+
+    entries: Mapping[tuple[str, ...], tuple[int, int]]
+    meaning: str
+
+
+def _by_marks(at_j: bool, circle: int, head: int, tail: int) -> dict[tuple[str, ...], tuple[int, int]]:
+    codes = {"o": circle, "<": head, ">": head, "-": tail}
+    return {(f"{i}-{j}",): (codes[j], codes[i]) if at_j else (codes[i], codes[j]) for i in "o<-" for j in "o>-"}
+
+
+CODINGS = {
+    "pcalg": Coding(_by_marks(True, 1, 2, 3), "[i,j] is the mark at j: 1 circle, 2 head, 3 tail"),
+    "causal-learn": Coding(
+        _by_marks(False, 2, 1, -1) | {("-->", "<->"): (4, 5), ("<--", "<->"): (5, 4)},
+        "[i,j] is the mark at i: 2 circle, 1 head, -1 tail",
+    ),
+    "tetrad-amat": Coding(_by_marks(False, 1, 2, 3), "[i,j] is the mark at i: 1 circle, 2 head, 3 tail"),
+    "pcalg-cpdag": Coding({("-->",): (0, 1), ("<--",): (1, 0), ("---",): (1, 1)}, "[i,j] = 1 alone is j -> i"),
+    "adjacency": Coding({("-->",): (1, 0), ("<--",): (0, 1), ("---",): (1, 1)}, "[i,j] = 1 alone is i -> j"),
+}
+_CODES = {str(code): code for code in range(-1, 6)} | {"true": 1, "false": 0}
+
+
+def read(content: str, path: Path, coding: str | None = None) -> Sketch:
+    rows = sheets.rows(content)
+    corner, names, body = _layout(rows)
+    if not body or any(len(cells) != len(body) for _, cells in body):
+        line = next((line for line, cells in body if len(cells) != len(body)), 0)
+        raise InputError(
+            f"the matrix has {len(body)} rows, so each needs {len(body)} numbers after its name", Place(str(path), line)
+        )
+    matrix = [[code(cell) for cell in cells] for _, cells in body]
+    for (line, cells), codes in zip(body, matrix, strict=True):
+        if None in codes:
+            raise InputError(f"'{cells[codes.index(None)][:40]}' is no edge code", Place(str(path), line))
+    stated, _, kind = corner.partition(":")
+    # Tetrad's "amat.pag" export is the transpose of pcalg's. Only the space that ends its lines sets it apart.
+    like_tetrad = content.startswith('"') and content.partition("\n")[0].endswith('" ')
+    sketch = sketch_of(
+        [[entry or 0 for entry in row] for row in matrix],
+        names,
+        coding or (stated if stated in CODINGS else None),
+        lambda row: Place(str(path), body[row][0]),
+        like_tetrad,
+    )
+    sketch.kind = KINDS.get(kind, sketch.kind) if stated in CODINGS else sketch.kind
+    return sketch
+
+
+def code(cell: str) -> int | None:
+    if cell in _CODES:
+        return _CODES[cell]
+    try:
+        number = float(cell.replace(",", ".").replace("\u2212", "-"))
+    except ValueError:
+        return _CODES.get(cell.lower())
+    return int(number) if number in _CODES.values() else None
+
+
+def _layout(rows: list[sheets.Row]) -> tuple[str, list[str], list[sheets.Row]]:
+    """The corner cell, the names and the entries. Either list of names may be absent, and so may the corner."""
+    if not rows:
+        return "", [], []
+    width = len(rows[-1][1])
+    while len(rows) > 2 and len(rows[0][1]) == 1 < width - 1:  # a title
+        rows = rows[1:]
+    (line, header), body = rows[0], rows[1:]
+    if len(rows) == width == len(header) and all(code(cell) is not None for cell in header):
+        return "", [], rows
+    if len(rows) == width - 1:  # names at the side only
+        header, body = [cells[0] for _, cells in rows], rows
+    elif width != len(body) + 1:
+        return "", list(map(sheets.unguarded, header)), body
+    corner, names = (header[0], header[1:]) if len(header) == width else ("", header)
+    side = [cells[0] for _, cells in body]
+    if side != names and side not in ([str(n + first) for n in range(len(side))] for first in (0, 1)):
+        raise InputError(f"the rows and the columns (line {line}) must have the same names, in the same order")
+    return corner, list(map(sheets.unguarded, names)), [(line, cells[1:]) for line, cells in body]
+
+
+def may_open(opening: str) -> bool:
+    """Could a matrix start so? A quick look, which spares most tables of data a second reading."""
+    lines = opening.rstrip(" \t\n,;").split("\n")
+    try:
+        cells = max((cells for _, cells in sheets.rows("\n".join(lines[-2:]))), key=len, default=[])
+        last = sheets.rows(lines[-1])
+    except InputError:
+        return False
+    entries = last[0][1][1:-1] if last and len(lines) > 1 else []
+    return len(lines) <= 2 * len(cells) + 10 and all(code(cell) is not None for cell in entries)
+
+
+def resembles(content: str) -> bool:
+    """Is this a matrix rather than a table of data? It is square, with codes alone and a zero diagonal."""
+    try:
+        _, _, body = _layout(sheets.rows(content) if may_open(content) else [])
+    except InputError:
+        return False
+    return (
+        len(body) > 1
+        and all(len(cells) == len(body) and code(cells[i]) == 0 for i, (_, cells) in enumerate(body))
+        and all(code(cell) is not None for _, cells in body for cell in set(cells))
+    )
+
+
+def sketch_of(
+    matrix: Matrix,
+    names: Sequence[str],
+    coding: str | None,
+    place: Callable[[int], Place | None] = lambda row: None,
+    maybe_tetrad: bool = False,
+) -> Sketch:
+    check_size(len(matrix))
+    names = names or [f"X{number}" for number in range(1, len(matrix) + 1)]
+    if len(set(names)) != len(matrix) or len(names) != len(matrix):
+        raise InputError(f"the matrix has {len(matrix)} rows, and needs as many different names")
+    joined = dict(_joined(matrix))
+    for i, row in enumerate(matrix):
+        if row[i]:
+            raise InputError(f"'{names[i]}' cannot have an edge to itself; the diagonal must be 0", place(i))
+    coding = coding or _evident_coding(set(joined.values()), maybe_tetrad)
+    links = {pair: links for links, pair in CODINGS[coding].entries.items()}
+    sketch = Sketch(variables=dict.fromkeys(names), place=place)
+    for (i, j), pair in joined.items():
+        if pair not in links:
+            others = " or ".join(f"--from {name}" for name in _fitting(set(joined.values())))
+            raise InputError(
+                f"'{names[i]}' and '{names[j]}' have the entries {pair[0]} and {pair[1]}, which make no edge in "
+                f"{coding}'s coding ({CODINGS[coding].meaning})" + (f"; try {others}" if others else ""),
+                place(i),
+            )
+        for link in links[pair]:
+            sketch.add(names[i], link, names[j], i)
+    if coding == "pcalg-cpdag" and (1, 1) in joined.values():
+        sketch.kind = "pattern"
+    return sketch
+
+
+def _joined(matrix: Matrix) -> Iterator[tuple[tuple[int, int], tuple[int, int]]]:
+    for i, row in enumerate(matrix):
+        for j, entry in enumerate(row):
+            if entry and (i < j or not matrix[j][i]):
+                yield (i, j), (entry, matrix[j][i])
+
+
+def _fitting(pairs: set[tuple[int, int]]) -> list[str]:
+    return [name for name, coding in CODINGS.items() if pairs <= set(coding.entries.values())]
+
+
+def _evident_coding(pairs: set[tuple[int, int]], maybe_tetrad: bool) -> str:
+    fitting = [name for name in _fitting(pairs) if maybe_tetrad or name != "tetrad-amat"]
+    if not fitting:
+        raise InputError(f"the entries fit no coding that we know; name the one that is meant: {_choices(CODINGS)}")
+    if len(fitting) > 1 and pairs:
+        raise InputError(f"this matrix is a different graph in each of several codings; name one: {_choices(fitting)}")
+    return fitting[0]
+
+
+def _choices(names: Sequence[str] | Mapping[str, Coding]) -> str:
+    return "".join(f"\n  --from {name:<13} {CODINGS[name].meaning}" for name in names)
+
+
+def check_size(count: int) -> None:
+    if count > MAX_MATRIX_VARIABLES:
+        raise LimitError(
+            f"a matrix may have {MAX_MATRIX_VARIABLES:,} variables, and this has {count:,}; use a list of edges"
+        )
+
+
+def matrix_of(sketch: Sketch, coding: str) -> list[list[int]]:
+    check_size(len(sketch.variables))
+    number = {name: index for index, name in enumerate(sketch.variables)}
+    between: dict[frozenset[str], tuple[str, list[str], str]] = {}
+    for a, link, b in sorted(sketch.edges, key=lambda edge: edge[1] == "<->"):  # an arc beside it sets the direction
+        between.setdefault(frozenset((a, b)), (a, [], b))[1].append(link)
+    matrix = [[0] * len(number) for _ in number]
+    for a, links, b in between.values():
+        if tuple(links) not in CODINGS[coding].entries:
+            edges = " beside ".join(f"{a} {link} {b}" for link in links)
+            raise InputError(f"{coding}'s matrix cannot hold {edges}; use causal-learn, dagitty, tetrad or dot")
+        matrix[number[a]][number[b]], matrix[number[b]][number[a]] = CODINGS[coding].entries[tuple(links)]
+    return matrix
+
+
+def write(study: Study, coding: str = "pcalg") -> tuple[str, list[str]]:
+    """The corner cell, which R and pandas pass over, names the coding and the kind of graph."""
+    sketch = Sketch.of(study)
+    rows = ([name, *row] for name, row in zip(sketch.variables, matrix_of(sketch, coding), strict=True))
+    return sheets.text_of([[f"{coding}:{sketch.kind}", *sketch.variables], *rows]), sketch.losses()

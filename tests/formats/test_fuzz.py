@@ -1,0 +1,80 @@
+"""Damaged files give a study or one of our errors; and what does load can be written and read back."""
+
+import json
+import random
+import re
+
+import pytest
+
+import fci_asp
+
+MODEL = 'latent L\nselection S\nL -> {A, "b c"} -> D -> S\nA <-> D\nobserved Z\n'
+GRAPH = "poipg { A o-o B o-o C o-o A; C o-> D <-> E; noncollider A, B, C }\n"
+SAMPLES = {
+    "fci": [
+        MODEL + "know A before D\nexpect unknown: A causes others\nset method fci\ncontext Z\n",
+        GRAPH + "expect pag { A o-o B }\n",
+        "A _||_ B | C, D\nA not _||_ {B, C}\notherwise dependent\n",
+        "graph G { A -> B }\ngraph H { B -> A }\nexpect G is equivalent to H\n",
+        "rule R: A o-> C, uncovered circle path A, B, ..., C, A _||_ C | {B} => A --> C\n",
+    ],
+    "bif": [
+        'network "n" { property x; }\n/* c */ variable a { type discrete [2] {y, n}; }\nvariable "b c" {}\n'
+        'probability (a) { table 0.5, 0.5; } // d\nprobability ("b c" | a) { (y) 1, 0; }\n'
+    ],
+    "dagitty": ['dag G { bb="0,1" A [exposure,pos="1,-2"] U [latent] U -> { A -> "b c" } [beta=-1]; A <-> D }'],
+    "dot": [
+        'digraph g { rankdir=LR; node [shape=box] a [label=<x<br/>y>] subgraph s { b:n, c } -> "d" + "e" /* f */ }'
+    ],
+    "tetrad-knowledge": ['/knowledge\naddtemporal\n1*- a b*\n2 c\n3 "d e"\nforbiddirect\na c\nrequiredgroup\na\nc f\n'],
+    "json": [json.dumps({"observed": ["a", "b"], "latent": ["u"], "edges": [["u", "a"], ["a", "b"]]})],
+}
+WRITTEN = ["json", "dagitty", "dot", "tetrad", "edges", "causal-learn"]
+PIECES = [
+    *'{}[]()<>"\\\n\t ;,:|=#*@-./\0é\u2028\u0663²',
+    "->",
+    "o",
+    "--",
+    "//",
+    "/*",
+    "null",
+    "[]",
+    "-1",
+    "1e999",
+    "9" * 5000,
+]
+
+
+def samples(format):
+    written = (str(fci_asp.convert(fci_asp.parse(text), format)) for text in (MODEL, GRAPH) if format in WRITTEN)
+    return [*SAMPLES.get(format, ()), *written]
+
+
+def damaged(text, chance):
+    parts = re.findall(r"\w+|\W", text)
+    for _ in range(chance.randint(1, 3)):
+        at = chance.randrange(len(parts) + 1)
+        new = chance.choice([[], [chance.choice(PIECES)], [chance.choice(parts or PIECES)]])
+        parts[at : at + chance.choice([0, 1, 1, 1, 3, 1000])] = new
+    return "".join(parts)
+
+
+@pytest.mark.parametrize("rounds", [150, pytest.param(4000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("format", dict.fromkeys([*SAMPLES, *WRITTEN]))
+def test_damaged_files(spec, format, rounds):
+    chance, texts, outcomes = random.Random(rounds), samples(format), set()
+    for _ in range(rounds):
+        path = spec(damaged(chance.choice(texts), chance), "file")
+        try:
+            study = fci_asp.load(path, chance.choice([format, format, None]))
+            text = str(fci_asp.convert(study))
+        except fci_asp.InputError as error:
+            assert str(error)
+            outcomes.add("refused")
+            continue
+        outcomes.add("read")
+        if text:
+            assert sorted(re.findall(r"\w+", str(fci_asp.convert(fci_asp.parse(text))))) == sorted(
+                re.findall(r"\w+", text)
+            )
+    assert outcomes == {"read", "refused"}

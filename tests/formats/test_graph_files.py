@@ -1,0 +1,242 @@
+"""Other tools' graphs: what they mean, and what is refused."""
+
+import gzip
+from itertools import pairwise
+
+import pytest
+
+import fci_asp
+from fci_asp.formats import matrices
+from fci_asp.language import syntax
+
+Y_STRUCTURE = {("A", "o->", "B"), ("C", "o->", "B"), ("B", "-->", "D")}
+PCALG = "0 2 0 0\n1 0 1 2\n0 2 0 0\n0 3 0 0\n"
+CAUSAL_LEARN = "0 2 0 0\n1 0 1 -1\n0 2 0 0\n0 1 0 0\n"
+TETRAD = "Graph Nodes:\nA;B;C;D\n\nGraph Edges:\n1. A o-> B\n2. B <-o C\n3. B --> D dd nl\n"
+BIF = "network n {}\nvariable a { type {y, n}; }\nvariable b {}\nprobability (a) {}\nprobability (b | a) {}\n"
+
+
+def labelled(matrix, separator=",", corner=",", quote="{}"):
+    rows = [separator.join([quote.format(v), *row.split()]) for v, row in zip("ABCD", matrix.splitlines(), strict=True)]
+    return "\n".join([corner + separator.join(map(quote.format, "ABCD")), *rows]) + "\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("g.txt", "pag { A @-> B <-@ C B -> D }"),
+        ("g.R", "g <- dagitty('pag {\n{A C} @-> B; B -> D [beta=-0.3]\n}')"),
+        ("g.txt", "pag { A o-> B <-o C; B --> D }"),
+        ("g.txt", TETRAD),
+        ("g.txt", TETRAD.replace("B\n2", "B [A o-> B]:0.8000;[no edge]:0.2000;\n4. A ... D\n2")),
+        ("g.txt", TETRAD.replace(";", ",") + "\nGraph Attributes:\nBIC: 1.5\n\nGraph Node Attributes:\nScore: [A: 1]"),
+        ("g.txt", TETRAD.replace("A;B;C;D", "A B\nC D") + "\nUnderline triples:\n<A, B, D>\n"),
+        ("g.txt", "// c\ndigraph { B -> D; edge [dir=both arrowtail=odot] {A C} -> B }"),
+        ("g.gv", 'strict graph x { 0 [label=A]; {edge [dir=both, arrowtail="odot"] 0, C -- B:n} D -- B [dir=back] }'),
+        ("g.dot", 'digraph { A -> d [style=invis]; d [label=<<b>D</b>>]; B -> d; "A" -> B [dir=both][arrowtail=odot]\n'
+                  'B -> "" + "C" [dir=both, arrowhead=odot] }'),
+        ("g.csv", labelled(PCALG)),
+        ("g.csv", labelled(PCALG, ",", '"",', '"{}"')),
+        ("g.txt", labelled(PCALG, " ", "", '"{}"')),
+        ("g.csv", "sep=;\nMy PAG\n\n" + labelled(PCALG, ";", ";") + ";;;;\n"),
+        ("g.csv", "A,B,C,D\n" + PCALG.replace(" ", ",")),
+        ("g.tsv", labelled(CAUSAL_LEARN.replace("1", "1.0"), "\t", "\t")),
+        ("g.csv", "from,link,to\nA,o->,B\nB,<-o,C\nB,-->,D\n"),
+    ],
+)  # fmt: skip
+def test_each_spelling_of_the_y_structure(spec, name, text):
+    for content in (text, text.replace("\n", "\r\n").encode("utf-8-sig"), text.encode("utf-16")):
+        assert set(fci_asp.load(spec(content, name)).source.edges) == Y_STRUCTURE
+    graph = fci_asp.pag(spec(gzip.compress(text.encode()), name + ".gz"))
+    assert (graph.valid, graph.ask("B causes D").verdict) == (True, "yes")
+
+
+def test_a_matrix_without_names(spec):
+    edges = fci_asp.load(spec(CAUSAL_LEARN, "g.txt")).source.edges
+    assert set(edges) == {("X1", "o->", "X2"), ("X3", "o->", "X2"), ("X2", "-->", "X4")}
+
+
+def test_a_matrix_longer_than_the_part_that_is_looked_at(spec):
+    names = [f"ü{i}" for i in range(300)]
+    rows = [
+        ",".join([v, *("3" if j == i - 1 else "2" if j == i + 1 else "0" for j in range(300))])
+        for i, v in enumerate(names)
+    ]
+    model = fci_asp.load(spec("\n".join(["," + ",".join(names), *rows]), "g.csv")).source
+    assert model.arcs == tuple(pairwise(names))
+
+
+@pytest.mark.parametrize(
+    ("text", "readings"),
+    [
+        ("A,B\n0,2\n2,0\n", {"pcalg": "A <-> B", "causal-learn": "A o-o B"}),
+        ("A,B\n0,1\n0,0\n", {"adjacency": "A -> B", "pcalg-cpdag": "B -> A"}),
+        ('"A" "B" \n"A" 0 3 \n"B" 2 0 \n', {"tetrad-amat": "A -> B", "pcalg": "B -> A"}),
+    ],
+)
+def test_an_ambiguous_coding_is_asked_for(run, spec, text, readings):
+    path = spec(text, "matrix.txt")
+    refused = run("pag", path)
+    assert refused.exit_code == 2
+    for coding, edge in readings.items():
+        assert f"--from {coding} " in refused.stderr
+        assert edge in map(str.strip, run("convert", path, "--from", coding).stdout.splitlines())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a,b\n0,1\n1,0\n1,1\n",
+        "a,b\n1,0.5\n0.5,1\n",
+        "set size age\n1 2 3\n4 5 6\n",
+        "from,to,km\na,b,3\n",
+        "x\ty\n<-5\t->\n",
+    ],
+)
+@pytest.mark.parametrize("name", ["t.csv", "t.txt"])
+def test_data_are_not_taken_for_a_graph(spec, text, name):
+    assert type(fci_asp.load(spec(text, name)).source).__name__ == "Data"
+
+
+def test_an_undirected_edge_needs_the_kind_of_graph(run, spec):
+    path = spec("Graph Nodes:\nA;B;C;D\n\nGraph Edges:\n1. A --> C\n2. B --> C\n3. A --- D\n", "g.txt")
+    refused = run("pag", path)
+    assert refused.exit_code == 2
+    assert "g.txt:7:6: A --- D means" in refused.stderr
+    assert "--from cpdag" in refused.stderr
+    graph = fci_asp.pag(path, format="tetrad:cpdag")
+    assert set(graph.edges) == {("A", "o->", "C"), ("B", "o->", "C"), ("A", "o-o", "D")}
+    assert graph.ask("A causes C", know="nothing is hidden").verdict == "yes"
+    assert "any selection bias" in str(fci_asp.ask(path, "A causes C", format="mag"))
+
+
+@pytest.mark.parametrize("edges", ["A -- B -- C -- D -- A", "A -> B -> C -> A"])
+def test_a_graph_that_is_no_cpdag(spec, edges):
+    with pytest.raises(fci_asp.InputError, match="not a CPDAG"):
+        fci_asp.pag(spec(f"pdag {{ {edges} }}", "g.txt"))
+
+
+def test_another_tools_invalid_pag_supports_no_verdict(run, spec):
+    path = spec("Graph Nodes:\nA;B;C\n\nGraph Edges:\n1. A o-> B\n2. B o-o C\n", "g.txt")
+    assert run("pag", path, "--json").json["valid"] is False
+    assert run("ask", path, "B causes C").exit_code == 1
+
+
+def test_dagitty_flags(spec):
+    text = 'dag G { bb="0,0,1,1" U [latent=false] '
+    text += '"a \\"b\\"" [e, pos="-1,2.5"] Y [target] Z [a] S [s] U -> { Z -> Y } Y -> S }'
+    study = fci_asp.load(spec(text, "g.txt"))
+    assert (study.source.latent, study.source.selection) == ({"U"}, {"S"})
+    assert set(study.source.arcs) == {("U", "Z"), ("U", "Y"), ("Z", "Y"), ("Y", "S")}
+    noted = study.annotations
+    assert (noted.exposure, noted.outcome, noted.adjusted) == (('a "b"',), ("Y",), ("Z",))
+    assert noted.positions == {'a "b"': (-1, 2.5)}
+    assert fci_asp.load(spec(str(fci_asp.convert(study, "dagitty")), "again.txt")).annotations == noted
+
+
+def test_readings_that_may_surprise_are_noted(spec):
+    notes = {
+        "dag { blood pressure -> Y }": "'blood' and 'pressure' are two variables",
+        "digraph { a -> b [arrowtail=odot] }": "only with dir=both",
+        "digraph { node [label=x] a -> b }": "go by their node ids",
+        "digraph { a -> b [dir=both] }": "hidden common cause",
+    }
+    for text, words in notes.items():
+        assert words in " ".join(fci_asp.load(spec(text, "g.txt")).notes)
+
+
+def test_causal_learn_prints_names_with_spaces(spec):
+    text = "Graph Nodes:\nblood pressure;age 2;(L)\n\nGraph Edges:\n1. age 2 --> blood pressure dd\n2. L --> age 2\n"
+    model = fci_asp.load(spec(text, "g.txt")).source
+    assert (model.arcs, model.latent) == ((("age 2", "blood pressure"), ("L", "age 2")), {"L"})
+
+
+@pytest.mark.parametrize(
+    ("format", "text", "words"),
+    [
+        ("dagitty", "pag { X o-> Y }", ":1:9: in dagitty a circle is written @"),
+        ("dagitty", "pag {\nX <-o Y\n}", ":2:3: in dagitty a circle is written @"),
+        ("dagitty", "dag { age-group -> Y }", "hyphen goes in double quotes"),
+        ("dagitty", "dag { A --> B }", "dagitty's links are"),
+        ("dagitty", "dag { A -> {B, C} }", "spaces, not commas"),
+        ("dagitty", "dag { A -> B", "ends too early"),
+        ("dagitty", "dag { A -> B } dag { C }", "keep one graph"),
+        ("dagitty", "dag { A [latnt] }", "did you mean 'latent'"),
+        ("dagitty", 'dag { A [pos="nan,1"] }', "two numbers"),
+        ("dagitty", "dag { A -- B }", "a DAG has no edge such as A --- B"),
+        ("dagitty", "dag {\nA -> B\nB -> A }", ":3:3: the model has a cycle"),
+        ("dagitty", "dag { S [selected] S -> A }", "'S' cannot have a child"),
+        ("dagitty", "mag { U [latent] U -> A }", "'U' is marked latent"),
+        ("dagitty", "dag { }", "no variables"),
+        ("dot", "digraph { a -- b }", "[dir=none]"),
+        ("dot", "digraph { 2a -> b }", "double quotes"),
+        ("dot", "digraph { a -> b [dir=up] }", "not 'up'"),
+        ("dot", 'digraph { "" -> b }', "is empty"),
+        ("tetrad", TETRAD + "4. A --> E", ":8:10: unknown variable 'E'"),
+        ("tetrad", TETRAD + "4. A -->", ":8:"),
+        ("tetrad", TETRAD + "4. A --> C 5. C --> D", "unknown variable"),
+        ("tetrad", TETRAD + "4. B --> A", "two different edges"),
+        ("tetrad", TETRAD + "\nAmbiguous triples (i.e. ...):\n<A, B, C>", "this triple is ambiguous"),
+        ("tetrad", TETRAD + "\nDotted underline triples:\n<A, B, C>", "cycles"),
+        ("tetrad", TETRAD + "\nUnderline triples:\n<A, D, C>", "not a path"),
+        ("pcalg", CAUSAL_LEARN, "try --from causal-learn"),
+        ("pcalg", "0 1\n0 0\n", "--from pcalg-cpdag"),
+        ("pcalg", "1 0\n0 0\n", "diagonal"),
+        ("pcalg", "a b\n0 x\n0 0\n", ":2: 'x' is no edge code"),
+        ("pcalg", ",a,b\nb,0,2\na,3,0\n", "same order"),
+        ("pcalg", "a,a\n0,2\n3,0\n", "different names"),
+        ("edges", "from,link,to\nA,=>,B\n", ":2: '=>' is not a link"),
+        ("bif", BIF + "probability (b) {}", "two `probability` blocks"),
+        ("bif", BIF + "variable b {}", "two `variable` blocks"),
+        ("bif", BIF.replace("| a", "| c"), "unknown variable 'c'"),
+        ("bif", BIF[: BIF.rindex("probability")], "cut short"),
+        ("bif", BIF.replace("(a)", "(a | b)"), "cycle"),
+        ("json", '{"kind": "pag", "variables": ["a\\nb"], "edges": []}', "line break"),
+        ("json", '{"kind": "poipg", "variables": ["a"], "edges": [], "noncolliders": [["a", "b", "c"]]}', "unknown"),
+        ("dagity", "", "did you mean 'dagitty'"),
+        ("fci:mag", "A -> B", "leave it out"),
+    ],
+)
+def test_bad_files(run, spec, format, text, words):
+    result = run("pag", spec(text, "file"), "--from", format)
+    assert result.exit_code == 2
+    assert words in result.stderr
+
+
+@pytest.mark.parametrize("header", ["dag", "digraph"])
+def test_limits(spec, header):
+    deep = header + "{" * (syntax.MAX_NESTING + 2) + "a" + "}" * (syntax.MAX_NESTING + 2)
+    group = "{" + " ".join(f"v{i}" for i in range(1500)) + "}"
+    for text, words in ((deep, "50 deep"), (f"{header} {{ {group} -> {group} }}", "2,000,000 edges")):
+        with pytest.raises(fci_asp.LimitError, match=words):
+            fci_asp.load(spec(text, "g.txt"))
+
+
+def test_a_matrix_has_a_limit():
+    model = fci_asp.parse("".join(f"v{i} -> w{i}\n" for i in range(matrices.MAX_MATRIX_VARIABLES // 2 + 1)))
+    with pytest.raises(fci_asp.LimitError, match="5,000 variables"):
+        str(fci_asp.convert(model, "pcalg"))
+
+
+def test_published_dagitty_models(data):
+    paths = sorted((data / "dagitty").glob("*.txt"))
+    assert paths
+    for path in paths:
+        words = [line.split() for line in path.read_text().splitlines()]
+        model = fci_asp.load(path).source
+        assert set(model.arcs) == {(w[0], w[2]) for w in words if w[1:2] == ["->"]}
+        assert len(model.bidirected) == sum(w[1:2] == ["<->"] for w in words)
+        assert model.latent == {w[0] for w in words if "[latent" in "".join(w)}
+        assert model.selection == {w[0] for w in words if "[selected" in "".join(w)}
+
+
+def test_published_tetrad_graphs(data):
+    for name, size in {
+        "sachs/sachs.2005.ground.truth.graph.txt": (11, 20),
+        "tetrad-graphs/DAG_0_graph.txt": (48, 100),
+    }.items():
+        model = fci_asp.load(data / name).source
+        assert (len(model.variables), len(model.arcs)) == size
+    for number in (1, 4):
+        with pytest.raises(fci_asp.InputError, match=r"txt:\d+:7: the model has a cycle: X\d -> "):
+            fci_asp.load(data / f"tetrad-graphs/Network{number}_amp.ground.truth.graph.txt")

@@ -1,6 +1,7 @@
 """One source with its knowledge and options, and what has been worked out about it so far."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from fci_asp import running
@@ -15,11 +16,12 @@ from fci_asp.reasoning import validity
 from fci_asp.reasoning.candidates import AnyClass, OneClass, Space
 from fci_asp.reasoning.claim_facts import Keyed, keyed
 from fci_asp.reasoning.closed_world import check_closed_world
+from fci_asp.reasoning.noisy import is_reproduced, with_stated_marks
 from fci_asp.reasoning.orientation import Orientation, choose_rules, orient
 from fci_asp.search.evidence import Evidence, Problem
 from fci_asp.search.listed import closed_evidence
 from fci_asp.search.methods import find_evidence, prepare
-from fci_asp.study import Independences, Source
+from fci_asp.study import Data, Independences, Saved, Source
 
 _SECONDS_TO_REPORT = 0.7  # for orienting what a search had found when its time ran out
 
@@ -91,7 +93,16 @@ class Analysis:
         return choose_rules(kind, wanted, self.selection)
 
     def orientation(self, kind: str = "pag", wanted: str | Sequence[str] | None = None) -> Orientation:
-        """The graph that the rules give, without knowledge."""
+        """The graph that the rules give, without knowledge. Noisy evidence that has no candidates for knowledge to
+        narrow gets the marks that it states outright, so that the graph never ignores it."""
+        found = self._by_rules(kind, wanted)
+        noisy = kind == "pag" and isinstance(self.source, Data | Saved)
+        if noisy and self.knowledge and not self.selection and self.flaws:
+            with running.grace(_SECONDS_TO_REPORT if self.timed_out else 0):
+                return replace(found, graph=with_stated_marks(found.graph, self.known))
+        return found
+
+    def _by_rules(self, kind: str = "pag", wanted: str | Sequence[str] | None = None) -> Orientation:
         key = kind, self.rules(kind, wanted)
         if key not in self._orientations:
             evidence = self.evidence
@@ -108,7 +119,9 @@ class Analysis:
         if drawn:
             self.rules(drawn.kind)
         with running.grace(_SECONDS_TO_REPORT if self.timed_out else 0):
-            return tuple(validity.flaws(self.orientation(), self.selection, drawn))
+            if not drawn and is_reproduced(self.evidence, self._by_rules()):
+                return ()
+            return tuple(validity.flaws(self._by_rules(), self.selection, drawn))
 
     def require_valid(self) -> None:
         if self.flaws:

@@ -11,6 +11,8 @@ from itertools import combinations
 from fci_asp.graphs.model import Pair
 from fci_asp.language.claims import Statement
 
+Search = tuple[int, int, Collection[int]]  # a pair a < b, and a pool to draw sets from. The pool may hold the pair
+
 
 class Bounds:
     """Pairs have the smaller number first."""
@@ -57,3 +59,10 @@ class Bounds:
         """The pool, less what is known to cause neither end: no minimal separating set holds such a variable."""
         neither = self._not_causes[a] & self._not_causes[b] if self._not_causes else 0
         return [v for v in pool if not neither >> v & 1] if neither else pool
+
+    def narrowed(self, searches: list[Search], size: int) -> list[Search]:
+        """The searches with only their useful variables, less those that this leaves no subset of this size."""
+        if not self._not_causes:
+            return searches
+        pools = ((a, b, self.useful(a, b, pool)) for a, b, pool in searches)
+        return [(a, b, pool) for a, b, pool in pools if len(pool) - (a in pool) - (b in pool) >= size]

@@ -2,7 +2,7 @@
 
 from math import comb
 
-from fci_asp.search.bounds import Bounds
+from fci_asp.search.bounds import Bounds, Search
 from fci_asp.search.oracle import Oracle, Skeleton, count_subsets
 
 
@@ -11,7 +11,10 @@ def causal_inference(oracle: Oracle, depth: int | None = None, bounds: Bounds | 
     subsets = comb(count, 2) * count_subsets([max(count - 2, 0)], depth)
     oracle.refuse_beyond_budget(subsets, "the Causal Inference algorithm", oracle.exact_alternative)
     skeleton = Skeleton(oracle, depth, bounds)
-    others = [frozenset(range(count)) - {v} for v in range(count)]
+
+    def searches_of(size: int) -> list[Search]:
+        return [(a, b, [v for v in range(count) if v not in (a, b)]) for a, b in skeleton.pairs() if size <= count - 2]
+
     with skeleton.until_the_time_limit():
-        skeleton.try_growing_subsets(lambda _: [(a, b, others[a]) for a, b in skeleton.pairs()], "Trying every set")
+        skeleton.try_growing_subsets(searches_of, "Trying every set")
     return skeleton

@@ -5,7 +5,7 @@ Step D records the set that it finds. The printed step does not, and then orient
 
 from collections.abc import Iterable
 
-from fci_asp.search.bounds import Bounds
+from fci_asp.search.bounds import Bounds, Search
 from fci_asp.search.evidence import Evidence
 from fci_asp.search.oracle import Oracle, Skeleton, count_subsets
 from fci_asp.solver import derive, facts
@@ -23,11 +23,12 @@ def fast_causal_inference(oracle: Oracle, depth: int | None = None, bounds: Boun
 
 def try_neighbours(skeleton: Skeleton) -> None:
     """Step B."""
-    neighbours = skeleton.neighbours
-    skeleton.try_growing_subsets(
-        lambda _: [(a, b, tuple((neighbours[a] | neighbours[b]) - {a})) for a, b in skeleton.pairs()],
-        "FCI's search of the neighbours",
-    )
+
+    def searches_of(size: int) -> list[Search]:
+        pools = ((a, b, (skeleton.neighbours[a] | skeleton.neighbours[b]) - {a, b}) for a, b in skeleton.pairs())
+        return [(a, b, tuple(pool)) for a, b, pool in pools if len(pool) >= size]
+
+    skeleton.try_growing_subsets(searches_of, "FCI's search of the neighbours")
 
 
 def possible_d_sep(evidence: Evidence, vertices: Iterable[int]) -> dict[int, set[int]]:
@@ -46,8 +47,15 @@ def try_possible_d_sep(skeleton: Skeleton) -> None:
     busiest = sorted(skeleton.pairs(), key=lambda pair: -sum(len(skeleton.neighbours[v]) for v in pair))
     for pairs in (busiest[:_SAMPLED_EDGES], busiest):
         sets = possible_d_sep(skeleton, {v for pair in pairs for v in pair})
-        pools = {v: members - {v} for v, members in sets.items()}
-        searches = [(a, b, pools[end]) for a, b in pairs for end in ((a,) if sets[a] == sets[b] else (a, b))]
-        subsets = count_subsets((len(pool) - 1 for _, _, pool in searches), skeleton.depth)
+        ends = [(a, b, end) for a, b in pairs for end in ((a,) if sets[a] == sets[b] else (a, b))]
+        subsets = count_subsets((len(sets[end]) - 2 for _, _, end in ends), skeleton.depth)
         oracle.refuse_beyond_budget(subsets, stage, oracle.exact_alternative)
-    skeleton.try_growing_subsets(lambda _: [s for s in searches if s[1] in skeleton.neighbours[s[0]]], stage)
+
+    def searches_of(size: int) -> list[Search]:
+        return [
+            (a, b, sets[end] - {a, b})
+            for a, b, end in ends
+            if b in skeleton.neighbours[a] and len(sets[end]) - 2 >= size
+        ]
+
+    skeleton.try_growing_subsets(searches_of, stage)

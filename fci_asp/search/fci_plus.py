@@ -15,9 +15,9 @@ from itertools import product
 from fci_asp import running
 from fci_asp.errors import LimitError
 from fci_asp.graphs.model import Pair
-from fci_asp.search.bounds import Bounds
+from fci_asp.search.bounds import Bounds, Search
 from fci_asp.search.neighbours import try_each_end
-from fci_asp.search.oracle import Oracle, Search, Skeleton
+from fci_asp.search.oracle import Oracle, Skeleton
 
 MAX_HIERARCHIES = 200_000  # in one pass over the edges
 

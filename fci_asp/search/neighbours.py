@@ -1,9 +1,8 @@
 """The first stage of FCI+ and RFCI: try the subsets of each end's neighbours, as the stable PC algorithm does
 (Colombo and Maathuis 2014)."""
 
-from collections.abc import Iterator
-
-from fci_asp.search.oracle import Search, Skeleton
+from fci_asp.search.bounds import Search
+from fci_asp.search.oracle import Skeleton
 
 
 def try_each_end(skeleton: Skeleton) -> None:
@@ -17,15 +16,15 @@ def try_each_end(skeleton: Skeleton) -> None:
         none of them, so it is in no minimal set that separates one from `other`. This spares a hub's 2^n subsets.
         """
         separating = sets[other]
-        return [v for v in neighbours[end] if v not in separating or end not in separating[v]]
+        return [v for v in neighbours[end] if (end not in separating[v] if v in separating else v != other)]
 
-    def pools_of(size: int) -> Iterator[Search]:
-        frozen = [frozenset(of) for of in neighbours]
-        whole = size == 1 or skeleton.bounds.selection
-        for a, b in skeleton.pairs():
-            if len(neighbours[a]) > size:
-                yield a, b, frozen[a] if whole else pool(a, b)
-            if len(neighbours[b]) > size:
-                yield a, b, frozen[b] if whole else pool(b, a)
+    def searches_of(size: int) -> list[Search]:
+        pairs = skeleton.pairs()
+        if size == 1 or skeleton.bounds.selection:  # at size 1, no set is on record yet
+            pools = [tuple(of) if len(of) > size else None for of in neighbours]
+            firsts: list[Search] = [(a, b, shared) for a, b in pairs if (shared := pools[a])]
+            return firsts + [(a, b, shared) for a, b in pairs if (shared := pools[b])]
+        firsts = [(a, b, own) for a, b in pairs if len(neighbours[a]) > size and len(own := pool(a, b)) >= size]
+        return firsts + [(a, b, own) for a, b in pairs if len(neighbours[b]) > size and len(own := pool(b, a)) >= size]
 
-    skeleton.try_growing_subsets(pools_of, "The search of the neighbours")
+    skeleton.try_growing_subsets(searches_of, "The search of the neighbours")

@@ -1,5 +1,6 @@
 """The interface through which the searches ask about independence. It hides the model, or the data."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import combinations, count
@@ -9,10 +10,9 @@ from fci_asp import running
 from fci_asp.errors import LimitError, TimeLimitError
 from fci_asp.graphs.model import Model, Pair
 from fci_asp.graphs.separation import d_separated
-from fci_asp.search.bounds import Bounds
+from fci_asp.search.bounds import Bounds, Search
 from fci_asp.search.evidence import Evidence
 
-Search = tuple[int, int, Collection[int]]  # a pair a < b, and a pool to draw sets from. The pool may hold the pair
 Separation = tuple[int, int, frozenset[int]]
 
 
@@ -49,8 +49,8 @@ class Oracle:
         return dependent
 
     def separate(self, searches: Sequence[Search], size: int | None, task: str) -> Iterator[Separation]:
-        """Subsets of this size, or with None whole pools, that separate their pairs. Each pair that has one gets at
-        least one, and its best comes first."""
+        """Subsets of this size, or with None whole pools, that separate their pairs. Each pair that has any gets
+        one."""
         separated: set[Pair] = set()
         for done, (a, b, pool) in enumerate(searches):
             running.progress(task, done, len(searches))
@@ -114,8 +114,8 @@ class Skeleton(Evidence):
 
     def pairs(self) -> list[Pair]:
         """The edges that a test may remove."""
-        joined = self.bounds.joined
-        return [(a, b) for a, others in enumerate(self.neighbours) for b in others if a < b and (a, b) not in joined]
+        pairs = [(a, b) for a, others in enumerate(self.neighbours) for b in others if a < b]
+        return [pair for pair in pairs if pair not in self.bounds.joined] if self.bounds.joined else pairs
 
     def remove(self, a: int, b: int, given: frozenset[int]) -> None:
         self.neighbours[a].discard(b)
@@ -139,21 +139,20 @@ class Skeleton(Evidence):
 
     def try_subsets(self, searches: Sequence[Search], size: int, task: str) -> None:
         """Remove each edge that a subset of this size separates, and record the set."""
-        denied, neighbours = self.bounds.dependences, self.neighbours
+        denied = self.bounds.dependences
         for a, b, given in self.oracle.separate(searches, size, task):
-            if b in neighbours[a] and not (denied and (a, b, given) in denied):
+            if not denied or (a, b, given) not in denied:
                 self.remove(a, b, given)
 
-    def try_growing_subsets(self, pools_of: Callable[[int], Iterable[Search]], stage: str) -> None:
-        """For sizes 1, 2, ..., try the pools that `pools_of(size)` gives, none of which holds both ends of its pair.
+    def try_growing_subsets(self, searches_of: Callable[[int], list[Search]], stage: str) -> None:
+        """For sizes 1, 2, ..., try the pools that `searches_of(size)` gives, each of which has a subset of that size.
         All are fixed before any is tried, so the order of the pairs does not matter."""
-        useful = self.bounds.useful
         for size in count(1):
-            pools = ((a, b, useful(a, b, pool)) for a, b, pool in pools_of(size))
-            searches = [(a, b, pool) for a, b, pool in pools if len(pool) - (a in pool or b in pool) >= size]
+            searches = self.bounds.narrowed(searches_of(size), size)
             if not searches or not self.allows(size):
                 return
-            subsets = sum(comb(len(pool) - (a in pool or b in pool), size) for a, b, pool in searches)
+            lengths = Counter([len(pool) for _, _, pool in searches])
+            subsets = sum(pools * comb(length, size) for length, pools in lengths.items())
             self.oracle.refuse_beyond_budget(subsets, f"{stage}, at size {size},")
             self.try_subsets(searches, size, f"{stage}, sets of {size}")
 
@@ -162,12 +161,10 @@ class Skeleton(Evidence):
         useful, denied = self.bounds.useful, self.bounds.dependences
         sets = dict.fromkeys((a, b, frozenset(useful(a, b, given))) for a, b, given in statements)
         searches = [s for s in sets if s[2] and s[:2] not in self.bounds.joined and s not in denied]
-        removed = False
-        for a, b, given in list(self.oracle.separate([s for s in searches if self.allows(len(s[2]))], None, task)):
-            if b in self.neighbours[a]:
-                self.remove(a, b, self._minimal(a, b, given, task))
-                removed = True
-        return removed
+        found = list(self.oracle.separate([s for s in searches if self.allows(len(s[2]))], None, task))
+        for a, b, given in found:
+            self.remove(a, b, self._minimal(a, b, given, task))
+        return bool(found)
 
     def _minimal(self, a: int, b: int, given: frozenset[int], task: str) -> frozenset[int]:
         """A separating set is minimal if no single member can go (Tian, Paz and Pearl 1998)."""

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import chain, combinations
 
 from fci_asp import running
-from fci_asp.search.bounds import Bounds
+from fci_asp.search.bounds import Bounds, Search
 from fci_asp.search.neighbours import try_each_end
-from fci_asp.search.oracle import Oracle, Search, Skeleton, count_subsets
+from fci_asp.search.oracle import Oracle, Skeleton, count_subsets
 
 
 def really_fast_causal_inference(oracle: Oracle, depth: int | None = None, bounds: Bounds | None = None) -> Skeleton:
@@ -26,7 +26,7 @@ def _triple_checks(skeleton: Skeleton) -> Iterator[Search]:
         running.check_time()
         for end in neighbours:
             separating = skeleton.separators[end]
-            for given in {separating[other] for other in neighbours if other in separating}:
+            for given in {separating[other] for other in separating.keys() & neighbours}:
                 if len(given) > 1 or middle not in given:
                     yield min(end, middle), max(end, middle), given - {middle}
 

@@ -2,15 +2,19 @@
 
 import math
 from collections.abc import Collection, Iterator, Sequence
+from itertools import islice
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fci_asp import running
 from fci_asp.errors import LimitError, TimeLimitError
 from fci_asp.graphs.model import Pair
-from fci_asp.search.oracle import Oracle, Search, Separation
+from fci_asp.search.bounds import Search
+from fci_asp.search.oracle import Oracle, Separation
 from fci_asp.statistics.batches import Batch
 from fci_asp.statistics.independence import Test
+from fci_asp.statistics.table import Floats, Integers
 
 MAX_DEPENDENT_PAIRS = 3_000_000
 MAX_SECONDS_PER_STAGE = 120  # as estimated. With a time limit, any stage is tried
@@ -29,6 +33,8 @@ class TableOracle(Oracle):
         unlimited = running.remaining() == math.inf
         self.budget = round(MAX_SECONDS_PER_STAGE / test.seconds_each, -3) if unlimited else math.inf
         self._order = test.table.column_order
+        self._rank = np.argsort(self._order)
+        self._singletons = [frozenset([v]) for v in range(len(self.variables))]
         self._history: list[Batch] = []
 
     def independent(self, a: int, b: int, given: Collection[int]) -> bool:
@@ -66,9 +72,9 @@ class TableOracle(Oracle):
         try:
             self.test.run(batch, task)
         except TimeLimitError:
-            yield from self._best_first(batch, batch.figures[:, 0] > self.alpha)
+            yield from self._best(batch, batch.figures[:, 0] > self.alpha)[0]
             raise
-        yield from self._best_first(batch, batch.figures[:, 0] > self.alpha)
+        yield from self._best(batch, batch.figures[:, 0] > self.alpha)[0]
 
     def closest(self, pairs: Collection[Pair]) -> dict[Pair, frozenset[int]]:
         closest, count = super().closest(pairs), len(self.variables)
@@ -76,26 +82,27 @@ class TableOracle(Oracle):
         best = {pair: -1 if p is None else p for pair, (p, _, _) in zip(closest, outcomes, strict=True)}
         wanted = np.array([a * count + b for a, b in closest], np.int64)
         for batch in self._history if closest else ():
-            keys = np.sort(batch.jobs[:, :2]) @ (count, 1)
-            for at in self._ranked(batch, np.isin(keys, wanted) & (batch.figures[:, 0] >= 0)).tolist():
-                if batch.figures[at, 0] > best[pair := divmod(int(keys[at]), count)]:
-                    best[pair] = batch.figures[at, 0]
-                    closest[pair] = frozenset(batch.chosen[at, : batch.jobs[at, 4]].tolist())
+            found, p_values = self._best(batch, np.isin(self._keys(batch), wanted) & (batch.figures[:, 0] >= 0))
+            for (a, b, given), p_value in zip(found, p_values.tolist(), strict=True):
+                if p_value > best[a, b]:
+                    best[a, b], closest[a, b] = p_value, given
         return closest
 
-    def _ranked(self, batch: Batch, wanted: np.ndarray) -> np.ndarray:
-        """The wanted jobs by falling p-value. Ties go by the canonical order of the columns."""
-        jobs = np.flatnonzero(wanted)
-        tie = (np.argsort(self._order)[batch.chosen[jobs]] + 1) * (
-            np.arange(batch.chosen.shape[1]) < batch.jobs[jobs, 4:]
-        )
-        return np.asarray(jobs[np.lexsort((*tie.T, -batch.figures[jobs, 0].astype(np.float32)))])
+    def _keys(self, batch: Batch) -> Integers:
+        """A number for the pair of each job."""
+        a, b = batch.jobs[:, 0], batch.jobs[:, 1]
+        return np.minimum(a, b) * len(self.variables) + np.maximum(a, b)
 
-    def _best_first(self, batch: Batch, wanted: np.ndarray) -> Iterator[Separation]:
-        ranked = self._ranked(batch, wanted)
-        keys = np.sort(batch.jobs[ranked, :2]) @ (len(self.variables), 1)
-        keys, first = np.unique(keys, return_index=True)
-        a, b = np.divmod(keys, len(self.variables))
-        sizes, chosen = batch.jobs[ranked[first], 4].tolist(), batch.chosen[ranked[first]].tolist()
-        sets = [frozenset(members[:size]) for members, size in zip(chosen, sizes, strict=True)]
-        return zip(a.tolist(), b.tolist(), sets, strict=True)
+    def _best(self, batch: Batch, wanted: NDArray[np.bool_]) -> tuple[Iterator[Separation], Floats]:
+        """For each pair, the wanted job's set with the largest p-value. Ties go by the canonical order."""
+        jobs = np.flatnonzero(wanted)
+        keys, chosen, sizes = self._keys(batch)[jobs], batch.chosen[jobs], batch.jobs[jobs, 4]
+        ties = (self._rank[chosen] + 1) * (np.arange(chosen.shape[1]) < sizes[:, None])
+        ranked = np.lexsort((*ties.T, -batch.figures[jobs, 0].astype(np.float32), keys))
+        best = ranked[np.diff(keys[ranked], prepend=-1) > 0]
+        a, b = np.divmod(keys[best], len(self.variables))
+        if chosen.shape[1] == 1 and sizes.all():  # most sets, which so share their memory
+            sets = map(self._singletons.__getitem__, chosen[best, 0].tolist())
+        else:
+            sets = map(frozenset, map(islice, chosen[best].tolist(), sizes[best].tolist()))
+        return zip(a.tolist(), b.tolist(), sets, strict=True), batch.figures[jobs[best], 0]

@@ -20,6 +20,7 @@ from fci_asp.errors import InputError
 from fci_asp.graphs.model import Pair
 from fci_asp.language.names import spell
 from fci_asp.search.evidence import Evidence, Triple
+from fci_asp.solver import facts
 
 KIND = "tests"
 
@@ -62,6 +63,22 @@ class TestedEvidence(Evidence):
     def inside(self, middle: int, a: int, b: int) -> bool | None:
         recorded = middle in self._sets[a].get(b, ())
         return self._votes.get((middle, min(a, b), max(a, b)), recorded) if self._votes else recorded
+
+    def facts(self) -> str:
+        """As the base class's, with one `outside` triple for each end of an edge rather than all of them."""
+        if self._votes:
+            return super().facts()
+        outside = []
+        for middle, around in enumerate(self.neighbours):
+            uncovered = set(around)
+            while uncovered:
+                beside, sets = self.neighbours[a := uncovered.pop()], self._sets[a]
+                for b in around:
+                    if b != a and b not in beside and middle not in sets.get(b, ()):
+                        uncovered.discard(b)
+                        outside.append((middle, a, b))
+                        break
+        return self.edge_facts() + facts("outside", outside)
 
     @cached_property
     def _edge_tests(self) -> dict[Pair, Figures]:

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from itertools import chain
 from math import comb
+from operator import itemgetter
 
 import numpy as np
 
@@ -38,7 +39,7 @@ class Batch:
     def of_searches(cls, searches: Sequence[Search], size: int | None, order: Integers) -> "Batch":
         """Ask for subsets of this size, or with None, for each whole pool. Pools and pairs are put in the given order
         of the variables, so that neither a tie nor rounding depends on how these are numbered."""
-        firsts, seconds, pools = zip(*searches, strict=True) if searches else ((), (), ())
+        firsts, seconds, pools = (list(map(itemgetter(part), searches)) for part in range(3))
         _, sample, which = np.unique(np.fromiter(map(id, pools), np.int64), return_index=True, return_inverse=True)
         distinct = [pools[at] for at in sample.tolist()]
         lengths = np.fromiter(map(len, distinct), np.int64)

@@ -52,7 +52,7 @@ def sample(dag: Dag, rows: int, kind: str, levels: int, seed: int) -> Table:
     names = dag.names[: len(dag.observed)]
     observed = values[np.flatnonzero(kept)[:rows] if dag.selection else slice(rows), : len(names)]
     if kind != "categorical":
-        return Table.of_numbers(names, observed.round(6))
+        return Table.of_numbers(names, observed.round(4))
     labels = tuple(map(chr, range(ord("a"), ord("a") + levels)))
     return Table(names, ("categorical",) * len(names), (labels,) * len(names), rows, observed)
 

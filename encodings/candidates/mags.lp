@@ -26,8 +26,14 @@ undirected(A) :- tail(A,B), tail(B,A).
 :- arrow(A,B), arrow(B,C), head(C,A).
 
 % No new unshielded collider. Where one of the two ends has a head in the PAG, R1 has given the other a tail.
-open_triple(A,B,C) :- circle(A,B), circle(C,B), A < C, not adjacent(A,C).
+open_triple(A,B,C) :- paired(A,B), paired(C,B), A < C, not adjacent(A,C).
 :- open_triple(A,B,C), head(A,B), head(C,B), not relaxed.
+
+% For speed at a hub: a circle whose edge is in no triangle with another circle is counted, not paired.
+paired(A,B) :- circle(A,B), adjacent(A,C), circle(C,B).
+paired(A,B) :- circle(A,B), relaxed.
+two_heads(B) :- circle(_,B), #count { A : circle(A,B), head(A,B) } > 1.
+:- two_heads(B), circle(A,B), not paired(A,B), head(A,B).
 
 % No new discriminated collider. This also keeps the graph maximal: a shortest inducing path between non-adjacent
 % vertices would hold one.
@@ -39,6 +45,6 @@ open_triple(A,B,C) :- circle(A,B), circle(C,B), A < C, not adjacent(A,C).
 :- fact(mark(A,B,tail)), head(A,B).
 { fact(noncollider(A,B,C)) } :- open_triple(A,B,C), relaxed.
 :- fact(noncollider(A,B,C)), head(A,B), head(C,B).
-{ fact(discriminated(C,E,B)) } :- asks(C,E,B), circle(B,C), relaxed.
+#external fact(discriminated(C,E,B)) : asks(C,E,B), circle(B,C), relaxed. [free]
 :- fact(discriminated(C,E,B)), asks(C,E,B), head(B,C).
 #edge (A,B) : arrow(A,B), relaxed.

@@ -4,6 +4,7 @@
 % Out: proved(Relation,A,B), with the relations of claims.lp
 
 #include "theorems.lp".
+#include "../rules/colliders.lp".
 #include "../rules/zhang_tails.lp".
 #include "../definitions/visibility.lp".
 #defined wants/2.

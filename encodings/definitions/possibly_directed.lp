@@ -7,10 +7,11 @@
 % In:  a graph with all its heads, goal(C)
 % Out: uncovered(A,B,C)   such a walk starts A, B and ends at the goal C
 
-#include "marks.lp".
+#include "levels.lp".
 #defined goal/1. #defined ambiguous/3.
 
 forward(A,B) :- adjacent(A,B), not head(B,A).
 
 uncovered(A,C,C) :- goal(C), forward(A,C).
-uncovered(A,B,C) :- uncovered(B,V,C), forward(A,B), A != V, not adjacent(A,V), not ambiguous(A,B,V).
+uncovered(A,B,C) :-
+    uncovered(B,V,C), forward(A,B), A != V, not adjacent(A,V), not ambiguous(A,B,V), level(A,L), floor(C,F), L >= F.

@@ -7,6 +7,7 @@
 
 #include "colliders.lp".
 #include "../definitions/discriminating.lp".
+#include "../definitions/levels.lp".
 
 % Acyclic. A directed path from A to B, and A - B: a head at B. The appendix also sets the tail at A, which is unsound.
 head(A,B) :- rule(acyclic), directed_into(A,B), open(A,B).
@@ -14,7 +15,7 @@ head(A,B) :- rule(acyclic), directed_into(A,B), open(A,B).
 % For speed, paths are followed back only from a triangle. Where the path's last edge is V --> B and V is not adjacent
 % to A, the triple V - B - A is a collider and has its head already.
 directed_into(V,B) :- arrow(V,B), open(A,B), adjacent(A,V).
-directed_into(U,B) :- directed_into(V,B), arrow(U,V).
+directed_into(U,B) :- directed_into(V,B), arrow(U,V), level(U,L), floor(B,F), L >= F.
 
 % Discriminate. C is discriminated, and outside the separating set: A *-> C <-* B.
 head(A,C) :- rule(discriminate), discriminates(E,A,C,B), side(C,E,B,outside).

@@ -3,6 +3,7 @@
 % In:  the marks of R0 to R4
 % Out: final_tail/2
 
+#include "colliders.lp".
 #include "zhang_tails.lp".
 
 circles(A,B) :- adjacent(A,B), not head(A,B), not head(B,A).

@@ -7,7 +7,6 @@
 % In:  the marks of R0 to R4
 % Out: final_tail(A,B)   a tail at B, from any rule
 
-#include "colliders.lp".
 #include "../definitions/possibly_directed.lp".
 
 final_tail(A,B) :- tail(A,B).

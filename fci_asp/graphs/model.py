@@ -1,6 +1,6 @@
 """A causal model: a DAG in which some variables are hidden or selected on."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from graphlib import CycleError as _Cycle
@@ -57,7 +57,7 @@ class Dag:
         return a in seen
 
 
-def closure(start: Iterable[int], following: Sequence[Iterable[int]]) -> set[int]:
+def closure(start: Iterable[int], following: Sequence[Iterable[int]] | Mapping[int, Iterable[int]]) -> set[int]:
     """The start, and all that it reaches."""
     seen = set(start)
     stack = list(seen)

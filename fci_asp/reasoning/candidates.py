@@ -128,8 +128,8 @@ class OneClass(Space):
     def _guess(self, request: Request, statements: Keyed) -> tuple[list[str], str]:
         marks = self.pag.marks
         shallow, deep = self._shallow(request, statements, self.pag.neighbours)
-        self._refuse_if_too_large(deep)
         kind = "selection" if self.selection else "dags" if request.dags or needs_dag(statements) else "plain"
+        self._refuse_if_too_large(deep, paired=kind != "plain" or request.relaxed)
         text = (
             facts("observed", self.vertices)
             + facts("edge", (pair for pair in marks if pair[0] < pair[1]))
@@ -142,9 +142,9 @@ class OneClass(Space):
         behind = [[u for u in others if self.pag.marks[v, u] != HEAD] for v, others in enumerate(self.pag.neighbours)]
         return set(self.vertices) if self.selection else closure(vertices, behind)
 
-    def _refuse_if_too_large(self, deep: int) -> None:
+    def _refuse_if_too_large(self, deep: int, paired: bool) -> None:
         circles = [sum(self.pag.marks[a, b] == CIRCLE for a in others) for b, others in enumerate(self.pag.neighbours)]
-        if sum(count * count for count in circles) > 2 * MAX_OPEN_TRIPLES:
+        if paired and sum(count * count for count in circles) > 2 * MAX_OPEN_TRIPLES:
             hub = self.variables[circles.index(max(circles))]
             raise LimitError(
                 f"the circles, most of them at '{hub}', combine in more than {MAX_OPEN_TRIPLES:,} ways, which is the "

@@ -22,8 +22,10 @@ def model_graph(model: Model, kind: str, every_pair: bool = False) -> MarkedGrap
         pairs = [(a, b) for a, others in enumerate(neighbours) for b in others if rank[a] > rank[b]]
         tangled = {v for v in dag.observed if dag.spouses[v] or any(p in dag.latent for p in dag.parents[v])}
         deep = {v for pair in pairs if dag.selection or pair[0] in tangled for v in pair}
-        pruning = facts("pair", pairs) + facts("shallow", (v for v in dag.observed if v not in deep))
-    atoms = derive([f"definitions/{kind}.lp"], f"{model_facts(dag)}{pruning} #show {kind}_mark/3.")
+        pruning = facts("inseparable", pairs) + facts("shallow", (v for v in dag.observed if v not in deep))
+        pruning += "walk_from_effects." * (kind == "ipg")
+    encodings = [f"definitions/{kind}.lp", *([] if every_pair else ["evidence/inseparable.lp"])]
+    atoms = derive(encodings, f"{model_facts(dag)}{pruning} #show {kind}_mark/3.")
     return MarkedGraph(kind, model.observed, {(a, b): mark for a, b, mark in atoms[f"{kind}_mark"]})
 
 

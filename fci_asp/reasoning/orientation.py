@@ -7,15 +7,19 @@ from dataclasses import dataclass
 from fci_asp.errors import Error, InputError, unknown_name
 from fci_asp.graphs.marked import CIRCLE, HEAD, TAIL, Mark, MarkedGraph
 from fci_asp.graphs.model import Pair
+from fci_asp.reasoning import pruning
 from fci_asp.search.drawn import graph_facts
 from fci_asp.search.evidence import Evidence
-from fci_asp.solver import Program, derive, facts
+from fci_asp.search.known import KnownEvidence
+from fci_asp.solver import Atoms, Program, derive, facts
 
 SELECTION_RULES = ("r5", "r6", "r7")
 RULES = {
     "poipg": ("r0", "r1", "acyclic", "discriminate", "underline", "propagate"),
     "pag": tuple(f"r{number}" for number in range(11)),
 }
+_EDGES_WORTH_PRUNING = 600
+_SHOW_FIRST_STAGE = "#show head/2. #show tail/2. #show ambiguous/3."
 _PAPER_NAMES = {"collider": "r0", "away": "r1"}
 
 # The rules ask about a discriminated vertex while they are being grounded. Only then do we know which ones matter.
@@ -58,8 +62,8 @@ def rule_files(kind: str, rules: tuple[str, ...]) -> tuple[str, ...]:
     return (f"{kind}.lp", *(["rules/zhang_selection.lp"] if set(rules) & set(SELECTION_RULES) else []))
 
 
-def ground_rules(evidence: Evidence, encodings: Sequence[str], text: str) -> tuple[Program, str]:
-    """The rules run on the evidence, and all the facts that they were given."""
+def ground_rules(evidence: Evidence, encodings: Sequence[str], text: str, aside: str = "") -> tuple[Program, str]:
+    """The rules run on the evidence, and all the facts that they were given other than `aside`."""
     told = [text, evidence.facts()]
 
     def side(middle: int, a: int, b: int) -> str:
@@ -68,14 +72,23 @@ def ground_rules(evidence: Evidence, encodings: Sequence[str], text: str) -> tup
         return answer
 
     driver = "" if evidence.answers_in_facts else _ASK_DRIVER
-    program = Program([*evidence.encodings, *encodings], "".join(told) + driver, functions={"side": side})
+    program = Program([*evidence.encodings, *encodings], "".join(told) + driver + aside, functions={"side": side})
     return program, "".join(told)
 
 
 def orient(evidence: Evidence, kind: str, rules: tuple[str, ...]) -> Orientation:
-    files = rule_files(kind, rules)
-    program, told = ground_rules(evidence, files, facts("rule", zip(rules)))
-    atoms = program.only()
+    files, switches = rule_files(kind, rules), facts("rule", zip(rules))
+    large = sum(map(len, evidence.neighbours)) > 2 * _EDGES_WORTH_PRUNING
+    if large and files == ("pag.lp",):
+        program, told = ground_rules(evidence, ["rules/zhang_heads.lp"], switches, _SHOW_FIRST_STAGE)
+        atoms = program.only()
+        atoms["tail"] += _later_tails(evidence, atoms, switches)
+    else:
+        levels = ""
+        if large and kind == "poipg" and isinstance(evidence, KnownEvidence):
+            levels = pruning.for_acyclic_rule(evidence.parents())
+        program, told = ground_rules(evidence, files, switches, levels)
+        atoms = program.only()
     names = evidence.variables
     for a, b in atoms["violates_theorem_1"]:
         raise Error(f"inducing paths and d-separation disagree on '{names[a]}' and '{names[b]}'; please report this")
@@ -89,6 +102,16 @@ def orient(evidence: Evidence, kind: str, rules: tuple[str, ...]) -> Orientation
         (min(names[a], names[b]), names[middle], max(names[a], names[b])) for a, middle, b in atoms["noncollider"]
     )
     return Orientation(MarkedGraph(kind, names, marks, tuple(underlines)), clashes, (*evidence.encodings, *files), told)
+
+
+def _later_tails(evidence: Evidence, atoms: Atoms, switches: str) -> list[Pair]:
+    """R8 to R10, run on just the part of the graph where they can apply."""
+    heads, tails = set(atoms["head"]), set(atoms["tail"])
+    kept, levels = pruning.for_tail_rules(evidence.neighbours, heads, tails)
+    ambiguous = facts("ambiguous", (triple for triple in atoms["ambiguous"] if triple[1] in kept))
+    text = pruning.subgraph_facts(kept, evidence.neighbours, heads, tails) + levels + ambiguous + switches
+    show = "#show. #show later(A,B) : final_tail(A,B), not tail(A,B)."
+    return derive(["rules/zhang_tails.lp"], text + show)["later"] if kept else []
 
 
 def visible_edges(graph: MarkedGraph) -> set[Pair]:

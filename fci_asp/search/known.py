@@ -30,5 +30,9 @@ class KnownEvidence(Evidence):
         ends = [end for end in (a, b) if end not in self.neighbours[middle]]
         return any(dag.is_ancestor(middle, end) for end in ends)
 
+    def parents(self) -> list[set[int]]:
+        """The neighbours of each variable that are its ancestors. Not for models with selection."""
+        return [{u for u in others if v not in self._not_below[u]} for v, others in enumerate(self._not_below)]
+
     def facts(self) -> str:
         return self.edge_facts() + facts("outside", self.covering_triples(self._not_below))

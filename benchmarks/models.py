@@ -1,0 +1,79 @@
+"""From a known model to its PAG, beside Tetrad; how that scales; and start-up."""
+
+import sys
+
+import harness
+import shapes
+import workloads
+
+import fci_asp
+
+SEED = 11  # nothing was tuned on it
+SHAPES = [
+    ("sparse", 10_000),
+    ("banded", 10_000),
+    ("scale_free", 1_000),
+    ("chain", 10_000),
+    ("open_chain", 10_000),
+    ("bidirected_chain", 10_000),
+    ("discriminating_path", 1_000),
+    ("hub", 2_000),
+    ("open_hub", 2_000),
+    ("sink", 2_000),
+    ("hidden_cause", 20),
+    ("dense", 20),
+]
+
+
+def models():
+    for kind, title, sizes in (("er", "random", (20, 100, 300, 1000)), ("sf", "scale-free", (100, 1000))):
+        yield from ((f"{title}, {size:,}", workloads.random_dag(size, 3, SEED, kind)) for size in sizes)
+    for name in ("alarm", "andes", "link", "munin") if workloads.NETWORKS.is_dir() else ():
+        graph, _ = workloads.read_bif(workloads.NETWORKS / f"{name}.bif.gz")
+        yield name, workloads.hide(graph, round(len(graph["observed"]) / 10), SEED)
+
+
+def beside_tetrad(folder):
+    for title, graph in models():
+        path = f"{folder}/model.json"
+        workloads.write_graph(path, graph)
+        digraph = shapes.from_workload(graph)
+        ours = harness.best_time(lambda digraph=digraph: fci_asp.pag(digraph).edges)
+        whole = min(harness.process([*harness.COMMAND, "pag", path, "--json"]) for _ in range(3))
+        tetrad = harness.peer("tetrad", "dag2pag", path)
+        seconds = tetrad[0]["seconds"] if tetrad else 60.0
+        over = "" if tetrad else "over "
+        yield title, ours, f"{over}{seconds:.3g}", f"{over}{seconds / ours:.1f}", *whole
+
+
+def scaling(folder):
+    for name, size in SHAPES:
+        seconds = []
+        for count in (size, 10 * size):
+            digraph = getattr(shapes, name)(count)
+            seconds.append(harness.best_time(lambda digraph=digraph: fci_asp.pag(digraph).edges, repeat=3))
+        fci_asp.convert(digraph).save(path := f"{folder}/model.fci")
+        whole = harness.process([*harness.COMMAND, "pag", path, "--json"])
+        yield name.replace("_", " "), f"{size:,}", *seconds, seconds[1] / seconds[0], *whole
+
+
+def start_up():
+    imports = min(harness.process([sys.executable, "-c", "import clingo, lark, networkx"])[0] for _ in range(10))
+    example = harness.HERE.parent / "examples" / "breathing.fci"
+    for arguments in (["poipg"], ["pag"], ["check"], ["ask", "Smoking causes Breathing"]):
+        command = [*harness.COMMAND, arguments[0], example, *arguments[1:]]
+        seconds = min(harness.process(command)[0] for _ in range(10))
+        yield f"`{arguments[0]}`", seconds, imports, seconds / imports
+
+
+def main():
+    with harness.scratch() as folder:
+        header = ["Model", "fci-asp, s", "Tetrad, s", "Ratio", "Whole command, s", "MB"]
+        harness.table("Model to PAG", header, beside_tetrad(folder))
+        header = ["Shape", "Size", "Seconds", "At 10 times the size", "Growth", "Whole command there, s", "MB"]
+        harness.table("Growth", header, scaling(folder))
+    harness.table("Start-up", ["Command", "Seconds", "Importing clingo, lark and networkx", "Ratio"], start_up())
+
+
+if __name__ == "__main__":
+    main()

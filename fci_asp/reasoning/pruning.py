@@ -1,0 +1,90 @@
+"""For speed on large graphs: where the rules that follow long paths need to look. No mark depends on this.
+
+Those rules search backwards from a vertex, which in a deep graph would visit everything before it. Levels that never
+fall along a path tell them when they have passed the vertex that they are looking for.
+"""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+
+from fci_asp.graphs.model import Pair, closure
+from fci_asp.solver import facts
+
+Lists = Sequence[Collection[int]]
+
+
+def levels(before: Lists) -> list[int]:
+    """A level for each vertex, as high as it can be, that is at least that of each vertex `before` it."""
+    group = list(range(len(before)))  # vertices that come before each other share a level
+    mutual = [[u for u in earlier if v in before[u]] for v, earlier in enumerate(before)]
+    members: dict[int, Collection[int]] = {}
+    for v in range(len(before)):
+        if group[v] == v:
+            members[v] = closure([v], mutual) if mutual[v] else (v,)
+            for u in members[v]:
+                group[u] = v
+    waiting = [0] * len(before)
+    for v, earlier in enumerate(before):
+        for u in earlier:
+            waiting[group[u]] += group[u] != group[v]
+    level = [0] * len(before)  # what a cycle leaves unreached stays at the bottom
+    ready = [v for v in members if not waiting[v]]
+    for done, first in enumerate(ready):
+        for v in members[first]:
+            level[v] = len(before) - done
+            for u in before[v]:
+                waiting[group[u]] -= group[u] != first
+                if group[u] != first and not waiting[group[u]]:
+                    ready.append(group[u])
+    return level
+
+
+def level_facts(level: Sequence[int], floor: Mapping[int, int], vertices: Iterable[int]) -> str:
+    """The input of encodings/definitions/levels.lp."""
+    return "levelled." + "".join(f"level({v},{level[v]}). floor({v},{floor.get(v, level[v])}).\n" for v in vertices)
+
+
+def for_acyclic_rule(parents: Lists) -> str:
+    """A directed path that matters starts at a parent of its last vertex."""
+    level = levels(parents)
+    floor = {v: min(level[p] for p in of) for v, of in enumerate(parents) if of}
+    return level_facts(level, floor, range(len(parents)))
+
+
+def for_tail_rules(neighbours: Sequence[set[int]], heads: set[Pair], tails: set[Pair]) -> tuple[set[int], str]:
+    """The vertices on a possibly directed path that runs beside an edge A o-> C, and their levels."""
+    before = [{u for u in others if (v, u) not in heads} for v, others in enumerate(neighbours)]
+    level = levels(before)
+    kept: set[int] = set()
+    floor: dict[int, int] = {}
+    for c, earlier in enumerate(before):
+        starts = [a for a in earlier if (a, c) in heads and (c, a) not in tails] if len(earlier) > 1 else ()
+        if starts:
+            lowest = min(level[a] for a in starts)
+            if region := _detours(before, level, lowest, starts, c):
+                kept |= region
+                floor.update({v: min(lowest, floor.get(v, lowest)) for v in (c, *earlier)})
+    return kept, level_facts(level, floor, kept)
+
+
+def _detours(before: Lists, level: Sequence[int], lowest: int, starts: Sequence[int], end: int) -> set[int]:
+    after: dict[int, list[int]] = {v: [] for v in before[end]}
+    stack = list(after)
+    while stack:
+        v = stack.pop()
+        for u in before[v]:
+            if u in after:
+                after[u].append(v)
+            elif level[u] >= lowest and u != end:
+                after[u] = [v]
+                stack.append(u)
+    region: set[int] = set()
+    for a in starts:
+        if after[a] and a not in region and len((onward := closure([a], after)).intersection(before[end])) > 1:
+            region |= onward | {end}
+    return region
+
+
+def subgraph_facts(kept: set[int], neighbours: Sequence[set[int]], heads: set[Pair], tails: set[Pair]) -> str:
+    ends = [(a, b) for a in kept for b in neighbours[a] & kept]
+    marks = facts("head", heads.intersection(ends)) + facts("tail", tails.intersection(ends))
+    return facts("edge", (end for end in ends if end[0] < end[1])) + marks

@@ -6,6 +6,8 @@ from typing import Any
 
 from fci_asp import running
 from fci_asp.api.answers import Answer, Answers
+from fci_asp.api.compare import Comparison
+from fci_asp.api.convert import Converted
 from fci_asp.api.graphs import Graph, Mags
 from fci_asp.api.results import PICTURE_FORMATS, Names, Result
 from fci_asp.api.subject import Subject
@@ -14,6 +16,7 @@ from fci_asp.errors import InputError, LimitError, Place, unknown_name
 from fci_asp.formats.objects import as_study
 from fci_asp.graphs.marked import CIRCLE, MarkedGraph
 from fci_asp.graphs.model import Model
+from fci_asp.options import Options
 from fci_asp.reasoning.graphs import graph_of
 from fci_asp.study import Study
 from fci_asp.views.pictures import reasons
@@ -22,6 +25,7 @@ from fci_asp.views.pictures.formats import render
 from fci_asp.views.pictures.graphs import graph_diagram, model_diagram, side_by_side
 
 MAX_PANELS = 64
+SECONDS_TO_DRAW = 0.8  # once a search has used up the time limit
 
 _POIPG_ONLY = ("acyclic", "discriminate", "underline", "propagate")
 
@@ -52,6 +56,7 @@ def picture(source: Any, *, around: Names = (), radius: int | None = None) -> Pi
         raise InputError("--radius takes a whole number, 0 or more, and goes with --around NAME")
     subject: Subject | None = getattr(source[0] if isinstance(source, Answers) else source, "subject", None)
     seconds = subject.analysis.options.time_limit if subject else None
+    seconds = SECONDS_TO_DRAW if subject and subject.analysis.timed_out else seconds
     with running.time_limit(seconds):
         diagrams = _of_result(source, bool(centres)) if isinstance(source, Result) else [_of_study(as_study(source))]
     if centres:
@@ -70,7 +75,7 @@ def _around(diagram: Diagram, centres: list[str], radius: int) -> Diagram:
 def _of_study(study: Study) -> Diagram:
     study = study.single()
     if isinstance(study.source, Model):
-        model = study.source.hiding(name for name in study.settings.get("latent", ()))
+        model = study.source.hiding(Options().updated(study.settings).latent)
         return model_diagram(model, study.annotations)
     if not isinstance(study.source, MarkedGraph):
         raise InputError("it holds no model or graph to draw; `pag` finds one", Place(study.name))
@@ -78,7 +83,7 @@ def _of_study(study: Study) -> Diagram:
     return graph_diagram(study.source, study.annotations, bool(selection))
 
 
-def _of_result(result: Any, whole: bool) -> Sequence[Diagram]:
+def _of_result(result: Result, whole: bool) -> Sequence[Diagram]:
     if isinstance(result, Picture):
         return result.diagrams
     if isinstance(result, Graph):
@@ -94,10 +99,10 @@ def _of_result(result: Any, whole: bool) -> Sequence[Diagram]:
     if isinstance(result, Mags):
         titles = [f"MAG {number}" for number in range(1, len(result) + 1)]
         return [side_by_side([diagram_of(graph) for graph in result], titles, agreed="plain")]
-    if isinstance(getattr(result, "study", None), Study):
-        return [_of_study(result.study)]
-    if isinstance(getattr(result, "first", None), Graph):
-        return [_of_comparison(result.first, result.second)]
+    if isinstance(result, Converted):
+        return [_of_study(result.as_drawn())]
+    if isinstance(result, Comparison):
+        return [side_by_side([_of_study(Study(result.first)), _of_study(Study(result.second))], ["First", "Second"])]
     raise InputError("this result has no picture; graphs, `ask`, `why`, `compare` and `convert` have one")
 
 
@@ -115,15 +120,6 @@ def diagram_of(graph: Graph) -> Diagram:
     )
     cut_short = ["Incomplete: a limit cut the search short."] * (not graph.complete)
     return replace(diagram, caption=(*diagram.caption, *cut_short))
-
-
-def _of_comparison(first: Graph, second: Graph) -> Diagram:
-    names = [graph.subject.study.name for graph in (first, second)]
-    titles = [
-        f"{word}{'' if name.startswith('<') else f': {name}'}"
-        for word, name in zip(("First", "Second"), names, strict=True)
-    ]
-    return side_by_side([diagram_of(first), diagram_of(second)], titles)
 
 
 def answer_diagram(answer: Answer, whole: bool = False) -> Diagram:

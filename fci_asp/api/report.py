@@ -10,7 +10,7 @@ from fci_asp import running
 from fci_asp.api.answers import Causes
 from fci_asp.api.dossier import Dossier
 from fci_asp.api.graphs import Graph
-from fci_asp.api.pictures import Picture, diagram_of, graph_on
+from fci_asp.api.pictures import SECONDS_TO_DRAW, Picture, diagram_of, graph_on
 from fci_asp.api.results import Names, Result
 from fci_asp.api.subject import Questionable, subject_of
 from fci_asp.errors import InputError, LimitError, TimeLimitError
@@ -27,7 +27,6 @@ from fci_asp.views.report import page
 from fci_asp.views.words import counted
 
 _MAX_VARIABLES_TO_DRAW_MODEL = 150
-_SECONDS_TO_DRAW = 0.7  # once the search has used up the time limit
 
 
 class Report(Result, Questionable):
@@ -45,11 +44,12 @@ class Report(Result, Questionable):
         self.title = title or self._file or "Causal analysis"
         self._late = False
         with self.subject.timed():
+            with running.grace(SECONDS_TO_DRAW):
+                pictures = self._pictures()
             self._causes: Causes | None = graph.causes() if graph.valid and graph.complete else None
-            if self._causes and self._causes.table.rest == "undecided":
+            if self._causes is not None and self._causes.table.rest == "undecided":
                 self._causes, self._late = None, True
             table = None if self._causes is None else self._causes.table
-            pictures = self._pictures()
             dossier = Dossier(graph, table)
         self._late |= dossier.cut_short
         self.html = page.report(self._data(dossier, table), **pictures, **self._text(table))
@@ -60,7 +60,7 @@ class Report(Result, Questionable):
         if analysis.model and len(analysis.model.variables) <= _MAX_VARIABLES_TO_DRAW_MODEL:
             diagrams.append(model_diagram(analysis.model, self.subject.study.annotations))
         drawn: list[str] = []
-        with suppress(LimitError, TimeLimitError), running.grace(_SECONDS_TO_DRAW):
+        with suppress(LimitError, TimeLimitError):
             sheets = [set_out([each], [layout]) for each, layout in zip(diagrams, lay_out(diagrams), strict=True)]
             drawn = [svg.write(sheets[0], analysis.number), *map(svg.write, sheets[1:])]
         legend = [(svg.write(sample), sample.description) for sample in legend_entries(diagram)]
@@ -130,7 +130,7 @@ class Report(Result, Questionable):
         return f'<iframe title="{escape(self.title)}" {frame} srcdoc="{escape(self.html)}"></iframe>'
 
     def to_json(self) -> dict[str, Any]:
-        return self.graph.to_json() | (self._causes.to_json() if self._causes else {})
+        return self.graph.to_json() | ({} if self._causes is None else self._causes.to_json())
 
     def export(self, format: str) -> tuple[str | bytes, list[str]]:
         return (self.html, []) if format == "html" else super().export(format)

@@ -1,32 +1,46 @@
 """A few candidates that, between them, are counter-models for every open question of who causes whom."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from fci_asp import running
 from fci_asp.graphs.model import Model, Pair
 from fci_asp.reasoning.analysis import Analysis
 from fci_asp.reasoning.candidates import Request
 from fci_asp.reasoning.explanations import consistent
+from fci_asp.solver import Atoms, Program
 
-# Left alone, the solver would change as little as it can from one answer set to the next, and so cover little.
-_VARIED = ("--sign-def=rnd", "--save-progress=0")
+Goal = tuple[Pair, bool]  # a model is wanted in which "A causes B" has this truth
 
 
 def covering_models(analysis: Analysis, pairs: Collection[Pair]) -> Iterator[tuple[Model, set[Pair]]]:
     """Candidates, each with the given pairs (A, B) for which A causes B in it. In the end each pair has had a model
     either way, if there is one. It takes far fewer models than pairs, since each model serves every pair."""
-    program = consistent(analysis, Request(effects={b for _, b in pairs}, flags=_VARIED))
-    lacking = {True: set(pairs), False: set(pairs)}
-    for pair in pairs:
-        for truth in (True, False):
-            running.progress("Finding counter-models", 2 * len(pairs) - sum(map(len, lacking.values())), 2 * len(pairs))
-            if (
-                pair in lacking[truth]
-                and (atoms := program.first({"ancestor({},{})".format(*pair): truth})) is not None
-            ):
-                model = analysis.space.model(atoms)
-                effects = {a: model.dag.descendants([a]) for a in {a for a, _ in pairs}}
-                causal = {(a, b) for a, b in pairs if b in effects[a]}
-                lacking[True] -= causal
-                lacking[False] &= causal
-                yield model, causal
+    program = consistent(analysis, Request(effects={b for _, b in pairs}))
+    causes = {a for a, _ in pairs}
+    # Each round takes the last goal of each cause. Adjacent pairs go last, since one edge decides much beyond it.
+    ordered = sorted(pairs, key=lambda pair: (pair in analysis.orientation().graph.marks, pair))
+    lacking = dict.fromkeys((pair, truth) for truth in (True, False) for pair in ordered)
+    while lacking:
+        running.progress("Finding counter-models", 2 * len(pairs) - len(lacking), 2 * len(pairs))
+        atoms, impossible = _meeting_many(program, {goal[0][0]: goal for goal in lacking}.values())
+        for goal in impossible:
+            del lacking[goal]
+        if atoms is not None:
+            model = analysis.space.model(atoms)
+            effects = {a: model.dag.descendants([a]) for a in causes}
+            causal = {(a, b) for a, b in pairs if b in effects[a]}
+            lacking = {(pair, truth): None for pair, truth in lacking if (pair in causal) != truth}
+            yield model, causal
+
+
+def _meeting_many(program: Program, goals: Iterable[Goal]) -> tuple[Atoms | None, list[Goal]]:
+    """An answer set that meets as many of the goals as come easily, and the goals that none can meet."""
+    wanted = {"ancestor({},{})".format(*goal[0]): goal for goal in goals}
+    impossible: list[Goal] = []
+    while wanted:
+        if (atoms := program.first({atom: truth for atom, (_, truth) in wanted.items()})) is not None:
+            return atoms, impossible
+        core = program.core
+        dropped = wanted.pop(core[-1])
+        impossible += [dropped] * (len(core) == 1)
+    return None, impossible

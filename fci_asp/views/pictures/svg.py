@@ -15,7 +15,8 @@ _FONTS = "Helvetica, Arial, 'Liberation Sans', sans-serif"
 
 def write(sheet: Sheet, numbers: Mapping[str, int] | None = None) -> str:
     """With `numbers`, the variables and edges carry theirs, and edges get a wide invisible path to click on."""
-    under, parts, over = [], [], []
+    stack: list[list[str]] = [[], [], []]
+    under, parts, over = stack
     for item in sheet.items:
         below, itself, above = layers(item)
         under += map(_element, below)

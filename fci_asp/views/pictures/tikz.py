@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from fci_asp.views.pictures.diagram import GREY, HALO, Point
@@ -45,9 +46,11 @@ class _Writer:
         self.scale = min(_SCALE, _MAX_POINTS / max(sheet.width, sheet.height))
         self.styles: dict[str, str] = {}
         self.latest: dict[tuple[int | None, str], tuple[str, Box]] = {}
+        self.parallel = Counter((item.panel, item.link.pair) for item in sheet.items if isinstance(item, Curve))
 
     def text(self) -> str:
-        nodes, halos, edges, tags = [], [], [], []
+        parts: list[list[str]] = [[], [], [], []]
+        nodes, halos, edges, tags = parts
         for number, item in reversed(list(enumerate(self.sheet.items))):  # a panel's boxes follow its curves
             if isinstance(item, Box):
                 self.latest[item.panel, item.node.name] = f"n{number}", item
@@ -68,8 +71,10 @@ class _Writer:
             f"ring/.tip={{Circle[fill=white, length={self._length(8.5)}]}}",
             *(f"{name}/.style={{{style}}}" for style, name in self.styles.items()),
         ]
-        body = [line for part in (nodes, halos, edges, tags) for line in reversed(part)]
+        body = [line for part in parts for line in reversed(part)]
         lines = [r"% Needs \usepackage{tikz} and \usetikzlibrary{arrows.meta}.", r"\begin{tikzpicture}["]
+        if re.search("[^\\x00-\\u017f]", "".join(body)):
+            lines.insert(1, "% Some names need LuaLaTeX or XeLaTeX, and a sans-serif font that has their letters.")
         lines += [",\n".join(f"    {option}" for option in options) + "]", *(f"  {line}" for line in body)]
         return "\n".join([*lines, r"\end{tikzpicture}", ""])
 
@@ -113,7 +118,7 @@ class _Writer:
     def _path(self, curve: Curve) -> str:
         """An edge that runs straight between two centres is tied to its nodes, and so follows them when they move."""
         route = curve.route
-        if curve.panel is not None:
+        if curve.panel is not None and self.parallel[curve.panel, curve.link.pair] == 1:
             (first, a), (second, b) = (self.latest[curve.panel, name] for name in (curve.link.a, curve.link.b))
             direct = math.dist(a.centre, b.centre)
             if all(math.dist(a.centre, p) + math.dist(p, b.centre) < direct + 0.3 for p in polyline(route)):

@@ -14,7 +14,7 @@ function present(event, ...content) {
   if (inside || event?.detail === 0) reasons.focus({ preventScroll: true });
 }
 
-function close() {
+function dismiss() {
   reasons.replaceChildren(...welcome);
   byId("panel").classList.remove("open");
   byId("close").hidden = true;
@@ -22,8 +22,8 @@ function close() {
   (opener?.isConnected || !matrix ? opener : cellAt(cursor))?.focus({ preventScroll: true });
 }
 
-byId("close").addEventListener("click", close);
-document.addEventListener("keydown", (event) => event.key === "Escape" && !byId("close").hidden && close());
+byId("close").addEventListener("click", dismiss);
+document.addEventListener("keydown", (event) => event.key === "Escape" && !byId("close").hidden && dismiss());
 
 const paragraph = (...content) => make("p", {}, ...content);
 const folded = (summary, content) => make("details", {}, make("summary", {}, summary), content);

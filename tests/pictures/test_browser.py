@@ -1,0 +1,160 @@
+"""The report in Chromium, as a reader uses it. Every test also checks that nothing is fetched and nothing logged."""
+
+import shutil
+
+import pytest
+
+import fci_asp
+from fci_asp.api import dossier
+
+pytestmark = pytest.mark.slow
+playwright = pytest.importorskip("playwright.sync_api")
+expect = playwright.expect
+
+OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (path := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("chromium is not on PATH")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=path, args=OFFLINE)
+
+
+@pytest.fixture
+def opened(browser, tmp_path):
+    page, faults, requests = browser.new_page(viewport={"width": 1400, "height": 900}), [], []
+    page.on("console", lambda message: faults.append(message.text))
+    page.on("pageerror", faults.append)
+    page.on("dialog", faults.append)
+    page.on("request", lambda request: requests.append(request.url))
+
+    def open_report(source, **keywords):
+        fci_asp.report(source, **keywords).save(tmp_path / "report.html")
+        page.goto((tmp_path / "report.html").as_uri())
+        return page
+
+    yield open_report
+    page.close()
+    assert faults == []
+    assert requests == [(tmp_path / "report.html").as_uri()]
+
+
+def cell(page, cause, effect):
+    return page.get_by_role("gridcell", name=f"Does {cause} cause {effect}?")
+
+
+def test_clicking_shows_proofs_and_counter_models(opened, examples):
+    page = opened(examples / "breathing.fci")
+    reasons = page.locator("#reasons")
+    cell(page, "Smoking", "Breathing").click()
+    expect(reasons.locator("h2")).to_have_text("Does Smoking cause Breathing? yes")
+    expect(reasons.locator("li").last).to_contain_text("Smoking --> Cilia --> Breathing is a directed path")
+    expect(page.locator("#canvas .edge.lit title")).to_have_text(["Smoking --> Cilia", "Cilia --> Breathing"])
+
+    cell(page, "Income", "Smoking").click()
+    expect(reasons.locator("svg")).to_be_visible()
+    expect(reasons).to_contain_text("In the model behind this page, it does.")
+    reasons.get_by_text("The model in which it is false, in full").click()
+    expect(reasons.locator("pre").last).to_contain_text("Income <-> Smoking")
+
+    page.locator("#canvas").get_by_role("button", name="Cilia <-> Heart").click()
+    expect(reasons).to_contain_text("inducing path Cilia <- Pollution -> Heart")
+    expect(reasons.locator("h3")).to_contain_text(["The arrowhead at Cilia", "The arrowhead at Heart"])
+    reasons.get_by_role("button", name="Does Heart cause Cilia?").click()
+    expect(reasons.locator("h2")).to_have_text("Does Heart cause Cilia? no")
+
+    page.locator("#canvas .node", has_text="Lung").click()
+    expect(reasons).to_contain_text("Is caused by (2)Smoking, Cilia")
+    page.get_by_role("button", name="Close").click()
+    expect(page.locator("#canvas .lit")).to_have_count(0)
+
+
+def test_the_keyboard_reaches_everything(opened, examples):
+    page = opened(examples / "breathing.fci")
+    focused, heading = page.locator(":focus"), page.locator("#reasons h2")
+
+    def tab_to(selector):
+        for _ in range(20):
+            page.keyboard.press("Tab")
+            if page.locator(f"{selector}:focus").count():
+                return
+        pytest.fail(f"Tab does not reach {selector}")
+
+    tab_to(".edge")
+    for key in ("ArrowDown", "ArrowDown", "Enter"):
+        page.keyboard.press(key)
+    expect(heading).to_have_text("Smoking --> Cilia")
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    expect(heading).to_have_text("Does Smoking cause Cilia? yes")
+    page.keyboard.press("Escape")
+    expect(focused).to_have_attribute("data-pair", "2,3")
+
+    tab_to(".cell")
+    for key in ("ArrowDown", "Home", " "):
+        page.keyboard.press(key)
+    expect(heading).to_have_text("Does Cilia cause Income? no")
+    page.keyboard.press("Escape")
+    expect(focused).to_have_attribute("data-cell", "3,0")
+
+    tab_to("[data-edge]")
+    for key in ("End", "Enter"):
+        page.keyboard.press(key)
+    expect(heading).to_have_text("Heart --> Breathing")
+
+
+def test_names_stay_text(opened):
+    names = ["<script>alert(1)</script>", 'a"b\\', "=SUM(A1)", "50%_x", "血圧", "<img src=x onerror=alert(1)>", "<!--"]
+    spelled = ['"' + name.replace('"', '""') + '"' for name in names]
+    page = opened(fci_asp.parse(" -> ".join(spelled)), title=names[0], know=f"{spelled[5]} before {spelled[6]}")
+    expect(page.locator("h1")).to_have_text(names[0])
+    expect(page.locator("#matrix th[scope=row]")).to_have_text(names)
+    expect(page.locator("#canvas .node title")).to_have_text(names)
+    for target in (*page.locator("#matrix .cell").all(), *page.locator("[data-edge]").all()):
+        target.dispatch_event("click")
+        assert page.evaluate("[document.scripts.length, document.images.length]") == [2, 0]
+    cell(page, names[0], names[4]).click()
+    expect(page.locator("#reasons h2")).to_have_text(f"Does {names[0]} cause 血圧? unknown")
+
+
+def test_a_cell_with_no_stored_reason_gives_a_command_that_has_it(opened, spec, run, monkeypatch):
+    monkeypatch.setattr(dossier, "MAX_SINGLE_QUESTIONS", 0)
+    path = spec("A -> B -> C\nknow A causes C")
+    page = opened(path)
+    cell(page, "A", "C").click()
+    expect(page.locator("#reasons pre")).to_have_text("fci-asp ask study.fci 'A causes C'")
+    assert "knowledge" in run("ask", path, "A causes C").stdout
+
+
+@pytest.mark.parametrize("text", ["observed A", "pag { A --> B; B --> C; C --> A }", "A _||_ C; observed B"])
+def test_odd_graphs_fit_a_phone(opened, text):
+    page = opened(fci_asp.parse(text))
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.get_by_label("Go to").select_option(label="A")
+    expect(page.locator("#reasons h2")).to_be_in_viewport()
+    for button in page.locator("[data-edge]").all():
+        button.dispatch_event("click")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+
+
+def test_a_thousand_variables_stay_usable(opened, data):
+    source = data / "bnlearn" / "munin.bif.gz"
+    page, reasons = opened(source), {"yes": "directed path", "no": "arrowhead", "unknown": "by this path"}
+    assert page.locator("#matrix td").count() == 1_600
+    last = {verdict: (a, b) for a, b, verdict in fci_asp.causes(source)}
+    for verdict, (a, b) in last.items():
+        page.locator("#cause").select_option(label=a)
+        page.locator("#effect").select_option(label=b)
+        page.get_by_role("button", name="Explain").click()
+        expect(page.locator("#reasons h2")).to_have_text(f"Does {a} cause {b}? {verdict}")
+        expect(page.locator("#reasons")).to_contain_text(reasons[verdict])
+        expect(cell(page, a, b)).to_have_attribute("aria-selected", "true")
+    page.get_by_role("button", name="Earlier rows").click()
+    first_row = page.locator("#matrix th[scope=row]").first.inner_text()
+    page.locator("#matrix [tabindex='0']").press("ArrowUp")
+    expect(page.locator("#matrix th[scope=row]").nth(1)).to_have_text(first_row)
+    page.get_by_label("Go to").select_option(label="R_MEDD2_LD_EW")
+    expect(page.locator("#canvas .node.lit")).to_be_in_viewport()
+    assert page.locator("#canvas .node.lit").bounding_box()["height"] > 10

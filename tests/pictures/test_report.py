@@ -1,0 +1,155 @@
+"""What a report holds. tests/pictures/test_browser.py checks what a reader sees of it."""
+
+import json
+import random
+import re
+from itertools import pairwise, permutations
+
+import networkx as nx
+import pytest
+from reference import Dag, equivalent, random_dag
+
+import fci_asp
+from fci_asp.api import dossier
+from fci_asp.reasoning.verdicts import MAX_ALL_PAIRS_VARIABLES
+
+
+class Page:
+    def __init__(self, report):
+        self.report, self.text = report, re.sub(r"<(script|style)\b.*?</\1>", "", report.html, flags=re.S)
+        self.data = json.loads(re.search(r'id="data">(.*?)</script>', report.html)[1])
+        self.names = self.data["names"]
+
+    def cells(self):
+        """Each pair, with the reasons that the page has for it."""
+        for a, b in permutations(range(len(self.names)), 2):
+            cell = self.data["cells"][a].get(str(b))
+            if cell is None:
+                fences = self.data["fences"]
+                yield from ((a, b, {"verdict": "no", "proof": [step]}) for step in (fences[0][a], fences[1][b]))
+            else:
+                yield a, b, cell
+
+    def steps(self, proof):
+        found = list(proof)
+        for step in found:
+            found += [premise for premise in self.data["steps"][step][1] if premise not in found]
+        return [self.data["steps"][step] for step in (proof if len(found) == len(proof) else sorted(found))]
+
+    def model(self, number):
+        models = self.data["models"]
+        lines = set(models["first"]) ^ set(models["changes"][number])
+        return Dag.read("".join(models["lines"][line] + "\n" for line in lines))
+
+
+def check_proof(page, a, b, verdict, proof):
+    """The closing step is true of the graph, and an earlier step settles each edge that it reads."""
+    graph, (*earlier, (sentence, _, read)) = page.report.graph.marked, page.steps(proof)
+    pairs = [page.data["edges"][edge]["ends"] for edge in read]
+    if sentence.endswith("[Theorem 2]"):
+        assert verdict == "yes" and all((graph.marks[v, w], graph.marks[w, v]) == ("head", "tail") for v, w in pairs)
+        assert nx.has_path(nx.DiGraph(pairs), a, b)
+    elif sentence.endswith("[Theorem 3]"):
+        barred = {(v, w) for pair in pairs for v, w in (pair, pair[::-1]) if graph.marks[w, v] == "head"}
+        passable = nx.DiGraph(set(graph.marks) - barred)
+        passable.add_nodes_from((a, b))
+        assert verdict == "no" and not nx.has_path(passable, a, b)
+    else:
+        return
+    assert set(read) <= {edge for step in earlier for edge in step[2]}
+
+
+def check_reasons(page, dag, knowledge=lambda model: True):
+    verdicts, checked = page.report.graph.causes(), set()
+    for a, b, cell in page.cells():
+        cause, effect = page.names[a], page.names[b]
+        assert cell["verdict"] == verdicts[cause, effect]
+        if cell["verdict"] != "unknown":
+            assert dag.causes(cause, effect) == (cell["verdict"] == "yes")
+            check_proof(page, a, b, cell["verdict"], cell["proof"])
+            continue
+        holding, failing = map(page.model, cell["models"])
+        assert holding.causes(cause, effect) and not failing.causes(cause, effect)
+        assert set(pairwise(page.names[v] for v in (a, *cell["path"], b))) <= holding.arcs
+        for model in {holding, failing} - checked:
+            assert equivalent(dag, model) and knowledge(model)
+            checked.add(model)
+    for edge in page.data["edges"]:
+        for mark in edge["marks"]:
+            assert bool(mark["proof"]) != mark["heading"].startswith("The circle")
+
+
+@pytest.mark.parametrize("as_if_large", [False, True])
+@pytest.mark.parametrize("seed", range(5))
+def test_every_cell_has_a_sound_reason(seed, as_if_large, monkeypatch):
+    if as_if_large:
+        monkeypatch.setattr(dossier, "_MAX_VARIABLES_FOR_OWN_BARRIERS", 0)
+        monkeypatch.setattr(dossier, "MAX_SINGLE_QUESTIONS", 5)
+    rng = random.Random(seed)
+    dag = random_dag(rng, 5 if seed == 4 else 6, 1, 0.35, selected=seed == 4)
+    known = [(a, b) for a, b in permutations(dag.observed, 2) if dag.causes(a, b)][: seed % 2]
+    report = fci_asp.report(fci_asp.parse(dag.spec()), know=[f"{a} causes {b}" for a, b in known])
+    check_reasons(Page(report), dag, lambda model: all(model.causes(*pair) for pair in known))
+
+
+def test_a_cell_past_the_quota_has_a_verdict_and_no_reason(monkeypatch):
+    monkeypatch.setattr(dossier, "MAX_SINGLE_QUESTIONS", 0)
+    page = Page(fci_asp.report(fci_asp.parse("A -> B -> C"), know="A causes C"))
+    assert page.data["cells"][0]["2"] == {"verdict": "yes"}
+
+
+def test_the_page_states_what_it_rests_on(examples):
+    page = Page(fci_asp.report(examples / "breathing.fci", know="Income before Smoking", method="fci", title="Lungs"))
+    wanted = ("<h1>Lungs</h1>", "Smoking causes Cilia, Lung and Breathing", "Income before Smoking", "--method fci")
+    assert all(words in page.text for words in (*wanted, "No feedback cycles", "Pollution"))
+    assert str(examples) not in page.report.html
+    assert not re.search(r"(?:src|href)=\"(?!#|data:)|url\(|@import", page.report.html)
+
+
+def test_listed_independences_and_the_poipg_have_reports(examples):
+    listed = Page(fci_asp.report(fci_asp.parse("A not _||_ B; B not _||_ C; A _||_ C")))
+    assert listed.data["cells"][1]["0"]["proof"] and listed.data["cells"][0]["1"]["models"]
+    assert "A not _||_ B" in listed.text
+    paper = Page(fci_asp.report(examples / "breathing.fci", graph="poipg"))
+    for a, b, cell in paper.cells():
+        if cell["verdict"] == "unknown":
+            assert "Theorem 2" in cell["because"]
+        else:
+            check_proof(paper, a, b, cell["verdict"], cell["proof"])
+
+
+def test_an_invalid_graph_gets_no_verdicts():
+    page = Page(fci_asp.report(fci_asp.parse("pag { A --> B; B --> C; C --> A }")))
+    assert "Not valid" in page.text and page.data["cells"] is None and "Conclusions" not in page.text
+
+
+def test_the_time_limit_leaves_a_page_that_says_so(examples):
+    graph = fci_asp.pag(examples / "breathing.fci")
+    with fci_asp.running.time_limit(0):
+        report = fci_asp.api.report.Report(graph)
+    assert report.exit_status == 3 and "time limit" in Page(report).text
+
+
+def test_too_many_variables_are_refused():
+    study = fci_asp.parse("observed " + ", ".join(f"V{n}" for n in range(MAX_ALL_PAIRS_VARIABLES + 1)))
+    with pytest.raises(fci_asp.LimitError, match="`ask`"):
+        fci_asp.report(study)
+
+
+def test_the_commands_write_the_page(run, spec, tmp_path):
+    path = spec("A -> B")
+    assert run("report", path, "-o", tmp_path / "a.html").exit_code == 0
+    assert (tmp_path / "a.html").read_text() == run("report", path).stdout == run("pag", path, "--to", "html").stdout
+    assert run("report", path, "--json").json["causes"] == [["A", "B", "unknown"], ["B", "A", "unknown"]]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("network", ["alarm", "munin"])
+def test_every_pair_of_a_published_network_has_its_reason(data, network):
+    page = Page(fci_asp.report(data / "bnlearn" / f"{network}.bif.gz"))
+    cells = list(page.cells())
+    assert all("proof" in cell or "models" in cell for _, _, cell in cells)
+    for a, b, cell in random.Random(0).sample(cells, 200):
+        if "proof" in cell:
+            check_proof(page, a, b, cell["verdict"], cell["proof"])
+    assert len(page.report.html.encode()) < 10 * 2**20

@@ -73,6 +73,7 @@ class Annotations:
     outcome: tuple[str, ...] = ()
     adjusted: tuple[str, ...] = ()
     positions: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    cpdag: bool = False  # the pattern is that of a DAG with nothing hidden, and so settles the independences
     bif: str | None = None  # the text of a BIF file, whose tables only `simulate` needs
 
 

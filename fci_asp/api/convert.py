@@ -5,9 +5,9 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from fci_asp import files
+from fci_asp import files, running
 from fci_asp.api import graphs
 from fci_asp.api.results import Result
 from fci_asp.api.subject import Claims, Files, completed, without_wildcards
@@ -20,16 +20,19 @@ from fci_asp.language.claims import bind
 from fci_asp.options import Options
 from fci_asp.study import Data, Saved, Study
 
+if TYPE_CHECKING:
+    from fci_asp.statistics.table import Table
+
 
 class Converted(Result):
     """A study that is ready to be written. It prints in the format `to`, and `save` writes any other."""
 
-    def __init__(self, study: Study, options: Options, to: str) -> None:
-        self.study, self._options, self._to = study, options, to
+    def __init__(self, study: Study, to: str, table: "Table | None" = None) -> None:
+        self.study, self._to, self._table = study, to, table
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return self.study.notes
+        return self.study.notes + (self._table.notes if self._table else ())
 
     @property
     def losses(self) -> list[str]:
@@ -47,12 +50,10 @@ class Converted(Result):
 
     def export(self, format: str) -> tuple[str | bytes, list[str]]:
         format = self._to if format == "txt" else format
-        source = self.study.source
-        if isinstance(source, Data) and format in ("tetrad", "covariance"):
+        if self._table and format in ("tetrad", "covariance"):
             from fci_asp.formats.tetrad_covariance import covariance_text
-            from fci_asp.statistics.reading.sources import read_table
 
-            content, losses = covariance_text(read_table(source, self._options))
+            content, losses = covariance_text(self._table)
             return content, losses + ["the knowledge"] * bool(self.study.knowledge)
         if format == "covariance":
             raise InputError("only a table has a covariance matrix; `fci-asp simulate` samples one from a model")
@@ -68,17 +69,19 @@ def convert(
     names: Sequence[str] | None = None,
     format: str | None = None,
     **keywords: Any,
-) -> Any:
+) -> Converted:
     """The source as it stands, with no analysis. `str()` gives it in the format `to`, and `save` writes a file.
 
     A saved result stands for the graph that it shows.
     """
     if isinstance(source, graphs.Graph):
-        source = source.to_study() if to.lower() in ("fci", "json") else source.as_drawn()
-    study = as_study(source, names, format, keywords.get("encoding"))
+        changed = know or knowledge or keywords
+        graph = getattr(graphs, source.kind)(source, know=know, knowledge=knowledge, **keywords) if changed else source
+        return _ShownGraph(graph, to.lower())
+    with running.time_limit(Options().updated(keywords).time_limit):
+        study = as_study(source, names, format, keywords.get("encoding"))
     if kind := _shown_kind(source, study, keywords.get("encoding")):
-        graph = getattr(graphs, kind)(study, know=know, knowledge=knowledge, **keywords)
-        return _SavedGraph(graph, to.lower())
+        return _ShownGraph(getattr(graphs, kind)(study, know=know, knowledge=knowledge, **keywords), to.lower())
     if study.graphs and (know or knowledge or Options().updated(keywords).given("source")):
         study = study.single()
     study, options = completed(study, know, knowledge, keywords)
@@ -88,12 +91,17 @@ def convert(
         study = replace(study, source=study.source.hiding(options.latent), settings=settings)
     if isinstance(study.source, Model | MarkedGraph):
         _check_knowledge(study, study.source)
-    return Converted(study, options, to.lower())
+    if isinstance(study.source, Data):
+        from fci_asp.statistics.reading.sources import read_table
+
+        with running.time_limit(options.time_limit):
+            return Converted(study, to.lower(), read_table(study.source, options))
+    return Converted(study, to.lower())
 
 
-class _SavedGraph(Converted):
+class _ShownGraph(Converted):
     def __init__(self, graph: graphs.Graph, to: str) -> None:
-        super().__init__(replace(graph.as_drawn(), notes=graph.notes), graph.subject.analysis.options, to)
+        super().__init__(replace(graph.as_drawn(), notes=graph.notes), to)
         self._graph = graph
 
     def export(self, format: str) -> tuple[str | bytes, list[str]]:

@@ -12,10 +12,13 @@ from fci_asp.study import Study
 
 
 def cpdag_as_pag(study: Study) -> Study:
-    """A pattern with no <-> is a CPDAG, as PC and GES give. It stands for the independences of its DAGs."""
+    """A CPDAG, as PC and GES give, stands for the independences of its DAGs."""
     drawn = study.source
-    if not isinstance(drawn, MarkedGraph) or drawn.kind != "pattern" or any(e[1] == "<->" for e in drawn.edges):
+    if not (isinstance(drawn, MarkedGraph) and study.annotations.cpdag):
         return study
+    for a, link, b in drawn.edges:
+        if link == "<->":
+            raise InputError(f"this is not a CPDAG: it has {a} <-> {b}; settle that edge, or find a PAG with `pag`")
     circled = ((a, link.replace("---", "o-o"), b) for a, link, b in drawn.edges)
     try:
         dag = member(MarkedGraph.from_edges("pag", drawn.variables, circled))
@@ -24,7 +27,8 @@ def cpdag_as_pag(study: Study) -> Study:
     if dag is None or _colliders(drawn, dag.arcs) != _colliders(drawn, (e[::2] for e in drawn.edges if e[1] == "-->")):
         raise InputError("this is not a CPDAG: directing its --- edges makes a cycle or a new collider; check them")
     note = 'the CPDAG stands for its independences; to assume what PC and GES do, add --know "nothing is hidden"'
-    return replace(study, source=Analysis(dag).orientation().graph, notes=(*study.notes, note))
+    pag, annotations = Analysis(dag).orientation().graph, replace(study.annotations, cpdag=False)
+    return replace(study, source=pag, annotations=annotations, notes=(*study.notes, note))
 
 
 def _colliders(graph: MarkedGraph, arcs: Iterable[tuple[str, ...]]) -> set[tuple[int, int]]:

@@ -80,8 +80,9 @@ def subject_of(
             return source.subject
         only_running = not Options().updated(keywords).given(*ANALYSIS_GROUPS)
         source = source.subject.stored() if only_running else source.subject.study
-    study = as_study(source, names, format, keywords.get("encoding")).single()
-    study, options = completed(study, claims, paths, keywords)
+    with running.time_limit(Options().updated(keywords).time_limit):
+        study = as_study(source, names, format, keywords.get("encoding")).single()
+        study, options = completed(study, claims, paths, keywords)
     try:
         with running.time_limit(options.time_limit):
             study = without_wildcards(cpdag_as_pag(study), options)

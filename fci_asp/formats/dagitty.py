@@ -21,7 +21,7 @@ _FLAGS = {
 }
 _LINKS = {"-->": "->", "<->": "<->", "o->": "@->", "o-o": "@-@", "---": "--", "--o": "--@"}
 _OUR_LINKS = {theirs: ours for ours, theirs in _LINKS.items()} | {"<-": "<--", "<-@": "<-o", "@--": "o--"}
-_HEADERS = {"pattern": "pdag", "poipg": "pag", "ipg": "dag"}
+_HEADERS = {"cpdag": "pdag", "pattern": "pdag", "poipg": "pag", "ipg": "dag"}
 _SLIPS = {
     r"-->|---|\bo-o\b": "dagitty's links are ->, <->, --, and with @ for a circle, @->, @-@ and --@",
     r"\w-\w": "a name with a hyphen goes in double quotes",
@@ -143,7 +143,7 @@ def write(study: Study) -> tuple[str, list[str]]:
         flags += ['pos="{},{}"'.format(*noted.positions[name])] if name in noted.positions else []
         lines.append(spelled[name] + (f" [{','.join(flags)}]" if flags else ""))
     lines += [f"{spelled[a]} {_LINKS[link]} {spelled[b]}" for a, link, b in sketch.edges]
-    if sketch.kind in ("poipg", "ipg"):
+    if sketch.kind in ("poipg", "ipg", "pattern"):
         losses.append(f"the kind of graph; read it back with --from {sketch.kind}")
     return "\n".join([*lines, "}\n"]), losses + sketch.losses("roles", "flags", "positions")
 

@@ -1,5 +1,6 @@
 """A table with one edge a row: `from`, `link` and `to`. Without `link`, as bnlearn writes it, each is an arc."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from itertools import dropwhile
 from pathlib import Path
@@ -10,6 +11,7 @@ from fci_asp.formats.sketch import KINDS, Sketch
 from fci_asp.study import Study
 
 COLUMNS = ("from", "link", "to")
+_LINES_TO_HEADER = 6
 _SHORT_LINKS = {"->": "-->", "<-": "<--"}
 
 
@@ -31,6 +33,16 @@ def sketch_of(
         except InputError as error:
             raise InputError(error.message, place(line)) from None
     return sketch
+
+
+def resembles(opening: str) -> bool:
+    """Is one of the first lines our header? With further columns and no `link`, it heads a table of data."""
+    for line in opening.lower().split("\n", _LINES_TO_HEADER)[:_LINES_TO_HEADER]:
+        cells = re.split("[,;\t]", line) if re.search("[,;\t]", line) else line.split()
+        header = {cell.strip('" ') for cell in cells} - {""}
+        if header == {"from", "to"} or header >= set(COLUMNS):
+            return True
+    return False
 
 
 def read(content: str, path: Path) -> Sketch:

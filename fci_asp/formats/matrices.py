@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from pathlib import Path
 
 from fci_asp.errors import InputError, LimitError, Place
@@ -43,8 +44,10 @@ _CODES = {str(code): code for code in range(-1, 6)} | {"true": 1, "false": 0}
 def read(content: str, path: Path, coding: str | None = None) -> Sketch:
     rows = sheets.rows(content)
     corner, names, body = _layout(rows)
-    if not body or any(len(cells) != len(body) for _, cells in body):
-        line = next((line for line, cells in body if len(cells) != len(body)), 0)
+    if not body:
+        raise InputError("the matrix has no rows")
+    if any(len(cells) != len(body) for _, cells in body):
+        line = next(line for line, cells in body if len(cells) != len(body))
         raise InputError(
             f"the matrix has {len(body)} rows, so each needs {len(body)} numbers after its name", Place(str(path), line)
         )
@@ -93,7 +96,11 @@ def _layout(rows: list[sheets.Row]) -> tuple[str, list[str], list[sheets.Row]]:
     corner, names = (header[0], header[1:]) if len(header) == width else ("", header)
     side = [cells[0] for _, cells in body]
     if side != names and side not in ([str(n + first) for n in range(len(side))] for first in (0, 1)):
-        raise InputError(f"the rows and the columns (line {line}) must have the same names, in the same order")
+        row, column = next(pair for pair in zip_longest(side, names) if pair[0] != pair[1])
+        raise InputError(
+            f"the row '{row}' stands where line {line} has the column '{column}'; "
+            "the rows and the columns must have the same names, in the same order"
+        )
     return corner, list(map(sheets.unguarded, names)), [(line, cells[1:]) for line, cells in body]
 
 
@@ -151,7 +158,7 @@ def sketch_of(
         for link in links[pair]:
             sketch.add(names[i], link, names[j], i)
     if coding == "pcalg-cpdag" and (1, 1) in joined.values():
-        sketch.kind = "pattern"
+        sketch.kind = "cpdag"
     return sketch
 
 

@@ -11,7 +11,7 @@ from fci_asp.formats.registry import DATA_FORMATS, format_and_kind, load
 from fci_asp.formats.sketch import KINDS, Sketch
 from fci_asp.graphs.marked import MarkedGraph
 from fci_asp.graphs.members import fresh_names
-from fci_asp.graphs.model import Model
+from fci_asp.graphs.model import Model, closure
 from fci_asp.study import Data, Independences, Study
 
 _ROLES = ("latent", "selection")
@@ -133,9 +133,11 @@ def causal_learn_graph(sketch: Sketch) -> Any:
     graph = graph_class(list(nodes.values()))
     graph.graph[:] = matrix
     number = {name: index for index, name in enumerate(nodes)}
+    parents: list[list[int]] = [[] for _ in nodes]
     for a, link, b in sketch.edges:
-        if link == "-->":
-            graph.adjust_dpath(number[a], number[b])  # its record of ancestry
+        parents[number[b]] += [number[a]] * (link == "-->")
+    for vertex in number.values():  # its record of ancestry, which `add_edge` fills rightly only in causal order
+        graph.dpath[vertex, list(closure([vertex], parents))] = 1
     graph.kind = sketch.kind
     return graph
 

@@ -6,14 +6,14 @@ A format's module has `read(text, path)`, which gives a Study or a Sketch, and i
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from fci_asp import files
 from fci_asp.errors import InputError, LimitError, Place, unknown_name
-from fci_asp.formats import matrices
+from fci_asp.formats import edges, matrices
 from fci_asp.formats.sketch import KINDS, Sketch
 from fci_asp.graphs.marked import MarkedGraph
 from fci_asp.graphs.model import Model
@@ -58,11 +58,7 @@ FORMATS = {
         r"|\s*+(?:p?dag\b|[mp]ag\b(?!(?s:.*?)(?:-->|---|<--|\so-[-o>]\s|-o\s|observed ))|graph\b(?=(?s:.*?)@))"
         r"[^{\n]*+\s*+\{|[^#\[]*+\[(?:pos=|latent|exposure|outcome|adjusted)",
     ),
-    "edges": Format(
-        "edges",
-        (),
-        r'(?:.*+\n){0,5}?[",;\t ]*+from(?:"?[,;\t ]++"?link"?[,;\t ]++"?to\b|"?[,;\t ]++"?to[",;\t ]*+\n)',
-    ),
+    "edges": Format("edges"),
     **{coding: Format("matrices", arguments=(coding,)) for coding in matrices.CODINGS},
     "matrix": Format("matrices", (), rf'"?(?:{"|".join(matrices.CODINGS)}):\w++"?[,;\t]'),
     "fci": Format(
@@ -127,7 +123,9 @@ def _load(path: Path, given: str | None, kind: str | None, encoding: str | None)
         content = FORMATS[name].load().read(text, path, *FORMATS[name].arguments)
     if isinstance(content, Sketch):
         return content.study(str(path), kind)
-    if kind:
+    if kind == "cpdag" and isinstance(content.source, MarkedGraph) and content.source.kind == "pattern":
+        content = replace(content, annotations=replace(content.annotations, cpdag=True))
+    elif kind:
         raise InputError(f"--from {kind} is for another tool's graph, and this was read as {name}; leave it out")
     if isinstance(content.source, Model | MarkedGraph):
         check_names(content.source.variables)
@@ -168,6 +166,7 @@ def dump(study: Study, format: str) -> tuple[str, list[str]]:
     text, losses = entry.load().write(study, *entry.arguments)
     if format in ("fci", "json"):
         drawn = isinstance(study.source, Model | MarkedGraph)
+        losses += ["that the pattern is a CPDAG; read it back with --from cpdag"] * study.annotations.cpdag
         return text, losses + (Sketch.of(study).losses("roles", "underlines") if drawn else [])
     left_out = {
         "the graph or data": study.source and not entry.graph_only,
@@ -211,9 +210,9 @@ def _by_content(path: Path, encoding: str | None) -> tuple[str, str | None]:
     except InputError:
         return "table", None
     text = opening if whole else None
-    name = next(
-        (name for name in (["matrix", "edges"] if tabular else FORMATS) if FORMATS[name].opens(opening)), "table"
-    )
+    name = next((name for name in (["matrix"] if tabular else FORMATS) if FORMATS[name].opens(opening)), "table")
+    if name == "table" and edges.resembles(opening):
+        name = "edges"
     if name == "table" and matrices.may_open(opening):
         with suppress(LimitError):
             text = files.read_text(path, encoding) if text is None else text

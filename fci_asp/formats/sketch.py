@@ -1,9 +1,10 @@
 """A graph as other tools hold it: names and links, often with nothing to say what kind of graph they make."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
+from fci_asp import running
 from fci_asp.errors import InputError, Place
 from fci_asp.graphs.marked import Edge, MarkedGraph, Triple, ends, written
 from fci_asp.graphs.model import CycleError, Model, NamePair
@@ -14,8 +15,8 @@ from fci_asp.study import Annotations, Study
 # The words for the kinds of graph, as files and --from give them.
 KINDS = {
     **dict.fromkeys(("dag", "model", "admg"), "dag"),
-    **dict.fromkeys(("cpdag", "pdag", "pattern"), "pattern"),
-    **{kind: kind for kind in ("pag", "poipg", "mag", "ipg")},
+    **dict.fromkeys(("cpdag", "pdag"), "cpdag"),
+    **{kind: kind for kind in ("pag", "poipg", "mag", "ipg", "pattern")},
 }
 
 
@@ -36,7 +37,8 @@ class Sketch:
     def of(cls, study: Study) -> "Sketch":
         source = study.source
         if isinstance(source, MarkedGraph):
-            sketch = cls(source.kind, edges=dict.fromkeys(source.edges, 0), noncolliders=list(source.noncolliders))
+            kind = "cpdag" if study.annotations.cpdag else source.kind
+            sketch = cls(kind, edges=dict.fromkeys(source.edges, 0), noncolliders=list(source.noncolliders))
         elif isinstance(source, Model):
             edges = [*((a, "-->", b) for a, b in source.arcs), *((a, "<->", b) for a, b in source.bidirected)]
             sketch = cls("dag", edges=dict.fromkeys(edges, 0))
@@ -47,6 +49,7 @@ class Sketch:
         return sketch
 
     def add(self, a: str, link: str, b: str, position: int = 0) -> None:
+        running.check_time()
         self.variables.setdefault(a)
         self.variables.setdefault(b)
         self.edges.setdefault(written(a, *ends(link), b), position)
@@ -70,8 +73,10 @@ class Sketch:
         check_names(self.variables)
         notes = list(self.notes)
         kind = kind or self.kind or self._evident_kind(notes)
-        source = self._model() if kind == "dag" else self._marked(kind)
-        return Study(source, annotations=self.annotations, notes=tuple(notes), name=name)
+        source = self._model() if kind == "dag" else self._marked("pattern" if kind == "cpdag" else kind)
+        return Study(
+            source, annotations=replace(self.annotations, cpdag=kind == "cpdag"), notes=tuple(notes), name=name
+        )
 
     def _evident_kind(self, notes: list[str]) -> str:
         links = {link for _, link, _ in self.edges}

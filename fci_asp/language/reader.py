@@ -8,7 +8,7 @@ from typing import Any
 
 from lark import Token
 
-from fci_asp import options
+from fci_asp import options, running
 from fci_asp.errors import InputError, Place, unknown_name
 from fci_asp.files import plain_lines
 from fci_asp.graphs.model import CycleError, Model, NamePair
@@ -96,6 +96,7 @@ class _Reader:
             self._edge(a, edge[2], b, offset + edge.start(2))
 
     def _edge(self, a: str, link: str, b: str, at: int) -> None:
+        running.check_time()
         if link == "->":
             self.arcs.setdefault((a, b), at)
         elif link == "<-":

@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 
 from lark import Lark, Token, UnexpectedCharacters, UnexpectedInput, UnexpectedToken
 
-from fci_asp import resources
+from fci_asp import resources, running
 from fci_asp.errors import InputError, LimitError, Place
 
 MAX_WRITTEN_EDGES = 2_000_000
 MAX_NESTING = 50
+MAX_TOKENS = 5_000_000
 
 
 class Node(NamedTuple):
@@ -90,7 +91,20 @@ def _parser(grammar: str) -> Lark:
 
 def parsed(text: Text, grammar: str, rule: str = "start") -> list[Any]:
     """The parts of the text, by one of the files in grammar/. Raises lark's UnexpectedInput."""
-    root: Any = _parser(grammar).parse(text.text, start=rule)
+    parser = _parser(grammar).parse_interactive(text.text, rule)
+    try:
+        for number, token in enumerate(parser.iter_parse()):
+            running.check_time()
+            if number == MAX_TOKENS:
+                raise LimitError(
+                    f"it has more than {MAX_TOKENS:,} words and signs, which is the limit; analyse a part of it, "
+                    "or write one edge a line in a .fci file",
+                    text.at(token),
+                )
+        root: Any = parser.feed_eof()
+    except UnexpectedInput as error:
+        error.interactive_parser = parser  # from which it learns what would have fitted
+        raise
     return list(root.parts)
 
 

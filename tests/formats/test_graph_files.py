@@ -42,6 +42,7 @@ def labelled(matrix, separator=",", corner=",", quote="{}"):
         ("g.csv", "A,B,C,D\n" + PCALG.replace(" ", ",")),
         ("g.tsv", labelled(CAUSAL_LEARN.replace("1", "1.0"), "\t", "\t")),
         ("g.csv", "from,link,to\nA,o->,B\nB,<-o,C\nB,-->,D\n"),
+        ("g.csv", 'Edges;;;\n"To ";;Link;From\nB;;o->;A\nB;; o->;C\nD;;->;B\n;;;\n'),
     ],
 )  # fmt: skip
 def test_each_spelling_of_the_y_structure(spec, name, text):
@@ -116,6 +117,15 @@ def test_a_graph_that_is_no_cpdag(spec, edges):
         fci_asp.pag(spec(f"pdag {{ {edges} }}", "g.txt"))
 
 
+def test_our_pattern_is_not_taken_for_a_cpdag(run, spec, tmp_path):
+    """This one has no <->, and yet no DAG over the four has the model's independences."""
+    for name in ("p.fci", "p.dot"):
+        run("pattern", spec("X -> Q -> Y; Q <-> B <-> Y"), "-o", tmp_path / name)
+        assert "does not determine" in run("pag", tmp_path / name).stderr
+    assert "--from cpdag" in run("convert", spec("pdag { A -- B }", "g.txt"), "-o", tmp_path / "p.fci").stderr
+    assert fci_asp.pag(tmp_path / "p.fci", format="cpdag").edges == (("A", "o-o", "B"),)
+
+
 def test_another_tools_invalid_pag_supports_no_verdict(run, spec):
     path = spec("Graph Nodes:\nA;B;C\n\nGraph Edges:\n1. A o-> B\n2. B o-o C\n", "g.txt")
     assert run("pag", path, "--json").json["valid"] is False
@@ -186,6 +196,7 @@ def test_causal_learn_prints_names_with_spaces(spec):
         ("pcalg", ",a,b\nb,0,2\na,3,0\n", "same order"),
         ("pcalg", "a,a\n0,2\n3,0\n", "different names"),
         ("edges", "from,link,to\nA,=>,B\n", ":2: '=>' is not a link"),
+        ("edges", 'from,to\n"A\nB",C\n', "line 2 has a quote"),
         ("bif", BIF + "probability (b) {}", "two `probability` blocks"),
         ("bif", BIF + "variable b {}", "two `variable` blocks"),
         ("bif", BIF.replace("| a", "| c"), "unknown variable 'c'"),
@@ -210,6 +221,16 @@ def test_limits(spec, header):
     for text, words in ((deep, "50 deep"), (f"{header} {{ {group} -> {group} }}", "2,000,000 edges")):
         with pytest.raises(fci_asp.LimitError, match=words):
             fci_asp.load(spec(text, "g.txt"))
+
+
+def test_the_number_of_words_has_a_limit(spec, monkeypatch):
+    monkeypatch.setattr(syntax, "MAX_TOKENS", 20)
+    with pytest.raises(fci_asp.LimitError, match="20 words"):
+        fci_asp.load(spec("dag {" + " a" * 20 + "}", "g.txt"))
+
+
+def test_reading_heeds_the_time_limit(run, spec):
+    assert run("convert", spec("dag {" + " a" * 100_000 + "}", "g.txt"), "--time-limit", "0.001").exit_code == 3
 
 
 def test_a_matrix_has_a_limit():

@@ -15,7 +15,26 @@ from fci_asp.graphs.marked import MarkedGraph
 from fci_asp.graphs.model import Model
 
 HOSTILE = ["<script>", 'a"b\\', "=SUM(A1)", "50%_x", "血圧"]
-AWKWARD = [*HOSTILE, "'=x", "'", "@a", "-1", "+", " a", "a ", "a b", "a.b", "a,b", "a;b", "0", "1", "1.", "o", "o->"]
+AWKWARD = [
+    *HOSTILE,
+    "'=x",
+    "'",
+    "@a",
+    "-1",
+    "+",
+    " a",
+    "a ",
+    "a '",
+    "a b",
+    "a.b",
+    "a,b",
+    "a;b",
+    "0",
+    "1",
+    "1.",
+    "o",
+    "o->",
+]
 AWKWARD += [
     "\\N",
     "\\n",

@@ -35,10 +35,7 @@ MAX_COVERING_MODELS = 200
 MAX_SINGLE_QUESTIONS = 250
 _SINGLE_QUESTIONS_TIMES_VARIABLES = 8_000  # each one takes time in proportion to the graph
 _MAX_VARIABLES_FOR_OWN_BARRIERS = 64
-_BECAUSE = {
-    "theorems-silent": "Neither Theorem 2 nor Theorem 3 applies. The PAG may say more.",
-    "weak-support": "The data are too weak to settle it.",
-}
+_MAX_EDGES_A_VARIABLE_TO_DRAW_MODELS = 2  # denser counter-models are slow to trim, and no clearer as pictures
 
 
 class Dossier:
@@ -56,6 +53,7 @@ class Dossier:
         self.fences: list[list[int]] = []  # for each variable as a cause, then as an effect: proofs of the other cells
         self.pictures: list[str] = []
         self.cut_short = False
+        self._weak = table.weak if table else {}
         self._quota = min(MAX_SINGLE_QUESTIONS, _SINGLE_QUESTIONS_TIMES_VARIABLES // max(1, len(graph.variables)))
         try:
             self._work(table)
@@ -69,6 +67,7 @@ class Dossier:
             edge["reason"] = Adjacency(graph.subject, *pair, joined=True).lines()
         if table is None:
             return
+        table = CauseTable({**table.verdicts, **table.weak})  # what the graph itself says, however weak its support
         small = analysis.is_open or len(graph.variables) <= _MAX_VARIABLES_FOR_OWN_BARRIERS
         pairs = permutations(range(len(graph.variables)), 2) if small else graph.marked.marks
         self.cells = dict(sorted(({pair: {} for pair in pairs} | self.cells).items()))
@@ -77,9 +76,11 @@ class Dossier:
         if not small:
             self._fence(table)
         self._marks()
-        self._ask([pair for pair, cell in self.cells.items() if not cell and table[pair] != "unknown"][: self._quota])
-        unknown = [pair for pair in self.cells if table[pair] == "unknown"]
-        if len(unknown) <= self._quota:
+        lacking = [pair for pair, cell in self.cells.items() if not cell and pair not in self._weak]
+        self._ask([pair for pair in lacking if table[pair] != "unknown"][: self._quota])
+        unknown = [pair for pair in lacking if table[pair] == "unknown"]
+        sparse = analysis.is_open or len(graph.edges) <= _MAX_EDGES_A_VARIABLE_TO_DRAW_MODELS * len(graph.variables)
+        if graph.kind == "pag" and sparse and len(unknown) <= self._quota:
             self._ask(unknown)
         elif graph.kind == "pag":
             self._cover(unknown[:MAX_COVERED_PAIRS])
@@ -103,7 +104,7 @@ class Dossier:
                 entry = ledger.proving.get(("proved", *claims[pair])) if pair in claims else None
                 if entry is None and small and not cell and table[pair] == "no":
                     entry = ledger.barrier(prover, pair)
-                if entry is not None:
+                if entry is not None and (entry not in ledger.doubtful or pair in self._weak):
                     cell["proof"] = [entry]
 
     def _fence(self, table: CauseTable) -> None:
@@ -140,8 +141,6 @@ class Dossier:
         for pair, answer in zip(pairs, answers, strict=False):
             if answer.finding.steps:
                 self.cells[pair]["proof"] = list(map(self.ledger.step, answer.finding.steps))
-            if answer.because in _BECAUSE:
-                self.cells[pair]["because"] = _BECAUSE[answer.because]
             if witnesses := answer.finding.witnesses:
                 shelved = [self.shelf.add(witnesses[truth]) for truth in ("yes", "no")]
                 self.cells[pair] |= self._witnessed(pair, witnesses["yes"], shelved)

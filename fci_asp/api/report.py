@@ -18,6 +18,7 @@ from fci_asp.language.names import spell
 from fci_asp.language.writer import edge_text
 from fci_asp.options import flag
 from fci_asp.reasoning.verdicts import MAX_ALL_PAIRS_VARIABLES, CauseTable
+from fci_asp.study import Data
 from fci_asp.views import graphs as wording
 from fci_asp.views.pictures import svg
 from fci_asp.views.pictures.graphs import model_diagram
@@ -78,15 +79,29 @@ class Report(Result, Questionable):
             "late": self._late,
             "problems": graph.problems,
             "conclusions": wording.cause_lines(graph.variables, table, full=False) if table else [],
+            "suggested": self._suggested(table) if table else [],
             "edges": edge_rows(graph),
             "assumptions": subject.assumptions,
             "knowledge": list(map(str, analysis.knowledge)),
             "statements": list(map(str, analysis.listed)),
             "settings": settings,
             "summary": analysis.evidence.summary() if subject.from_data else [],
-            "details": analysis.evidence.details() if subject.from_data else {},
-            "notes": graph.notes,
+            "details": self._columns() | analysis.evidence.details() if subject.from_data else {},
+            "notes": analysis.evidence.notes if subject.from_data else (),
         }
+
+    def _suggested(self, table: CauseTable) -> list[str]:
+        """The causes that the graph shows, but the data support too weakly."""
+        leaning = CauseTable({pair: verdict for pair, verdict in table.weak.items() if verdict == "yes"})
+        return wording.cause_lines(self.graph.variables, leaning, full=False)[:-1]
+
+    def _columns(self) -> dict[str, object]:
+        """A saved result has no table."""
+        if not isinstance(source := self.subject.analysis.source, Data):
+            return {}
+        from fci_asp.views.report.columns import column_rows
+
+        return {"columns": column_rows(source.content)}
 
     def _data(self, dossier: Dossier, table: CauseTable | None) -> dict[str, Any]:
         """What the page's script works from."""
@@ -94,7 +109,12 @@ class Report(Result, Questionable):
         rows: list[dict[int, Any]] = [{} for _ in names]
         for (a, b), cell in dossier.cells.items():
             assert table is not None
-            rows[a][b] = {"verdict": table[a, b], **cell}
+            rows[a][b] = {"verdict": table[a, b], **cell} | (
+                {"leaning": table.weak[a, b]} if (a, b) in table.weak else {}
+            )
+        support: list[dict[int, float]] = [{} for _ in names]
+        for (a, b), share in table.support.items() if table else ():
+            support[a][b] = round(share, 2)
         effects = [sorted(model.dag.descendants([a])) for a in range(len(names))] if model else None
         return {
             "names": names,
@@ -104,6 +124,8 @@ class Report(Result, Questionable):
             "edges": [reasons | row for reasons, row in zip(dossier.edges, edge_rows(self.graph), strict=True)],
             "cells": rows if table else None,
             "usual": table.rest if table else None,
+            "support": support,
+            "usualSupport": table.other_support if table else None,
             "fences": dossier.fences,
             "steps": dossier.ledger.entries,
             "models": dossier.shelf.record(),

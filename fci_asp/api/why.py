@@ -42,7 +42,11 @@ class Adjacency:
         if analysis.model and (path := inducing_path(analysis.model.dag, a, b)):
             self.inducing_path = path_text(analysis.model.dag.names, a, path)
             return [f"No observed set separates them, because of the inducing path {self.inducing_path}."]
-        return [f"No {'set that was tried' if self._subject.from_data else 'observed set'} separates them."]
+        if not self._subject.from_data:
+            return ["No observed set separates them."]
+        if analysis.evidence.model:
+            return ["In the model that fits the data best, no observed set separates them."]
+        return ["No set that was tried separates them."]
 
     def lines(self) -> list[str]:
         test = self.test

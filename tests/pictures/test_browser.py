@@ -155,6 +155,7 @@ def test_a_thousand_variables_stay_usable(opened, data):
     first_row = page.locator("#matrix th[scope=row]").first.inner_text()
     page.locator("#matrix [tabindex='0']").press("ArrowUp")
     expect(page.locator("#matrix th[scope=row]").nth(1)).to_have_text(first_row)
+    page.locator("#canvas").scroll_into_view_if_needed()
     page.get_by_label("Go to").select_option(label="R_MEDD2_LD_EW")
     expect(page.locator("#canvas .node.lit")).to_be_in_viewport()
     assert page.locator("#canvas .node.lit").bounding_box()["height"] > 10

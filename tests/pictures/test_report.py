@@ -106,15 +106,16 @@ def test_the_page_states_what_it_rests_on(examples):
     assert not re.search(r"(?:src|href)=\"(?!#|data:)|url\(|@import", page.report.html)
 
 
-def test_listed_independences_and_the_poipg_have_reports(examples):
+def test_listed_independences_have_a_report():
     listed = Page(fci_asp.report(fci_asp.parse("A not _||_ B; B not _||_ C; A _||_ C")))
     assert listed.data["cells"][1]["0"]["proof"] and listed.data["cells"][0]["1"]["models"]
     assert "A not _||_ B" in listed.text
+
+
+def test_the_poipg_has_a_report(examples):
     paper = Page(fci_asp.report(examples / "breathing.fci", graph="poipg"))
     for a, b, cell in paper.cells():
-        if cell["verdict"] == "unknown":
-            assert "Theorem 2" in cell["because"]
-        else:
+        if cell["verdict"] != "unknown":
             check_proof(paper, a, b, cell["verdict"], cell["proof"])
 
 

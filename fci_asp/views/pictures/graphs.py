@@ -74,14 +74,18 @@ def graph_diagram(
 
 
 def _label(details: Mapping[str, object]) -> str:
+    """Most edges have full support, and a figure on each would hide the few that do not."""
     support, sign = details.get("support"), {"+": "(+)", "-": "(\u2212)"}.get(str(details.get("sign")), "")
-    return f"{f'{support:.2f}' if isinstance(support, float | int) else ''} {sign}".strip()
+    figure = f"{support:.2f}" if isinstance(support, float | int) and round(support, 2) < 1 else ""
+    return f"{figure} {sign}".strip()
 
 
 def _label_meaning(details: Collection[Mapping[str, object]]) -> str:
-    parts = {"support": "the edge's support in the data, from 0 to 1", "sign": "the sign of the dependence"}
-    text = ", and ".join(words for key, words in parts.items() if any(key in found for found in details))
-    return f"{text[:1].upper()}{text[1:]}."
+    parts = {
+        "support": "A number is the edge's support in the data, where that is below 1.",
+        "sign": "A sign is that of the dependence.",
+    }
+    return " ".join(words for key, words in parts.items() if any(key in found for found in details))
 
 
 def side_by_side(diagrams: Sequence[Diagram], titles: Sequence[str], agreed: Tone = "faded") -> Diagram:

@@ -11,12 +11,14 @@ from fci_asp.errors import LimitError
 from fci_asp.graphs.marked import HEAD
 from fci_asp.views.pictures import graphviz
 from fci_asp.views.pictures.diagram import Diagram, Link, Node, Panel, Point
-from fci_asp.views.pictures.lettering import LEADING, NAME_SIZE, width_of
+from fci_asp.views.pictures.lettering import LABEL_SIZE, LEADING, NAME_SIZE, width_of
 
 MAX_DRAWN_VARIABLES = 2_000
 MAX_DRAWN_EDGES = 6_000
 
 _MAX_LAYERED_EDGES = 360  # beyond this, layers are slow to find and far too wide, so springs are used
+_DENSE = 2.2  # edges a variable; with more, a small graph is clearer on a ring than in layers
+_MAX_ON_A_RING = 20
 _PAGE_SHAPE = 1.7
 _GAP = 34.0  # between two boxes at the user's own positions
 _MAX_SPREAD = 4_000.0
@@ -34,10 +36,10 @@ class Layout:
     sizes: Mapping[str, Point]
     routes: Mapping[Slot, tuple[str, list[Point]]]  # with the variable that each starts from
 
-    def routed(self, panel: Panel) -> Iterator[tuple[Link, list[Point]]]:
+    def routed(self, panel: Panel) -> Iterator[list[Point]]:
         for slot, link in _slots(panel):
             start, points = self.routes[slot]
-            yield link, points if start == link.a else points[::-1]
+            yield points if start == link.a else points[::-1]
 
 
 def drawable(diagram: Diagram) -> bool:
@@ -72,9 +74,11 @@ def _shared_links(diagram: Diagram) -> dict[Slot, Link]:
     return links
 
 
-def _size(node: Node) -> Point:
-    width = max([12, *(width_of(*line) for line in node.lines)])
-    height = max(NAME_SIZE, sum(size for _, size in node.lines)) * LEADING
+def _size(node: Node, degree: int = 0) -> Point:
+    """A box with many edges grows, so that their marks have room."""
+    room = min(degree, 10) * 4.5 - 6
+    width = max([12, room, *(width_of(*line) for line in node.lines)])
+    height = max(NAME_SIZE * LEADING, room * 0.8, sum(size for _, size in node.lines) * LEADING)
     return (width + 16, height + 9) if node.look.corner is not None else (width * 1.15 + 20, height * 1.3 + 8)
 
 
@@ -98,17 +102,21 @@ class _Plan:
         for node in (node for panel in diagram.panels for node in panel.nodes):
             self.nodes[node.name] = max(self.nodes.get(node.name, node), node, key=lambda n: sum(_size(n)))
         self.number = {name: number for number, name in enumerate(self.nodes)}
-        self.sizes = {name: _size(node) for name, node in self.nodes.items()}
         self.links = _shared_links(diagram)
+        degree = Counter(name for pair, _ in self.links for name in pair)
+        self.sizes = {name: _size(node, degree[name]) for name, node in self.nodes.items()}
         self.ends = self._directed()
         if pinned := self._pinned():
             self.jobs = [self._job("nop", 'splines=true, esep="+7", sep="+8"', pinned)]
-        elif len(self.links) > _MAX_LAYERED_EDGES:
+        elif len(self.links) > _MAX_LAYERED_EDGES or len(self.links) / 3 > len(self.nodes) > _MAX_ON_A_RING:
             self.jobs = [self._job("neato", 'mode=sgd, overlap=vpsc, sep="+14", splines=line, pack=20')]
+        elif len(self.nodes) <= _MAX_ON_A_RING and len(self.links) > _DENSE * len(self.nodes):
+            self.jobs = [self._job("circo", "oneblock=true, mindist=0.9, splines=true")]
         else:
-            rank = 0.85 if any(link.label for link in self.links.values()) else 0.6
-            layered = f"nodesep=0.32, ranksep={rank}, mclimit=2, nslimit=20, pack=24"
-            self.jobs = [self._job("dot", f"{layered}, rankdir={way}") for way in ("TB", "LR")]
+            label = max([0, *(width_of(link.label, LABEL_SIZE) for link in self.links.values())])
+            gaps = {"TB": 58 if label else 43, "LR": 43 + label}
+            layered = "nodesep=0.32, mclimit=2, nslimit=20, pack=24"
+            self.jobs = [self._job("dot", f"{layered}, rankdir={way}, ranksep={gaps[way] / 72:.2f}") for way in gaps]
 
     def extent(self, layout: Layout) -> float:
         return max(layout.width * min(2, len(self.diagram.panels)) / _PAGE_SHAPE, layout.height)
@@ -148,7 +156,7 @@ class _Plan:
 
     def _job(self, program: str, settings: str, pinned: Mapping[str, Point] | None = None) -> graphviz.Job:
         lines = [f"graph [{settings}]", 'node [label="", fixedsize=true]', "edge [dir=both, arrowsize=0.8]"]
-        lines += [f"edge [len={math.sqrt(len(self.nodes)) / 6:.1f}]"] * (program == "neato")
+        lines += [f"edge [len={max(2.5, math.sqrt(len(self.nodes)) / 6):.1f}]"] * (program == "neato")
         for name, (width, height) in self.sizes.items():
             shape = "ellipse" if self.nodes[name].look.corner is None else "box, style=rounded"
             place = ', pos="{:.1f},{:.1f}"'.format(*pinned[name]) if pinned else ""

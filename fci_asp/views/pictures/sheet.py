@@ -3,9 +3,9 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
 
 from fci_asp.graphs.marked import HEAD, LINKS, TAIL
+from fci_asp.views.pictures.curves import along, label_places
 from fci_asp.views.pictures.diagram import GREY, INK, LOOKS, Diagram, Link, Node, Panel, Point
 from fci_asp.views.pictures.layout import Layout
 from fci_asp.views.pictures.lettering import LEADING, NAME_SIZE, SMALL_SIZE, width_of, wrapped
@@ -131,52 +131,19 @@ def _panel(sheet: Sheet, panel: Panel, number: int, layout: Layout, corner: Poin
     def moved(point: Point) -> Point:
         return point[0] + corner[0], point[1] + corner[1]
 
-    curves: list[Curve] = []
-    labels: list[Point] = []
-    for link, points in layout.routed(panel):
-        route = list(map(moved, points))
-        curves.append(Curve(link, route, _label_place(route, labels) if link.label else route[0], number))
+    routes = [list(map(moved, points)) for points in layout.routed(panel)]
+    places = label_places(routes, [n for n, link in enumerate(panel.links) if link.label])
+    curves = [Curve(link, routes[n], places.get(n, routes[n][0]), number) for n, link in enumerate(panel.links)]
     sheet.items += curves
     leaving = {(c.link.a, c.link.b): c.route for c in curves} | {(c.link.b, c.link.a): c.route[::-1] for c in curves}
     for a, middle, b in panel.underlines:
-        feet = (_along(leaving[middle, end], _UNDERLINE_REACH) for end in (a, b))
+        feet = (along(leaving[middle, end], _UNDERLINE_REACH) for end in (a, b))
         sheet.items.append(_arc(moved(layout.centres[middle]), *feet))
     underlined = {middle for _, middle, _ in panel.underlines}
     for node in panel.nodes:
         sheet.items.append(
             Box(node, moved(layout.centres[node.name]), layout.sizes[node.name], node.name in underlined, number)
         )
-
-
-def polyline(route: Sequence[Point]) -> list[Point]:
-    points = [route[0]]
-    for start in range(1, len(route) - 2, 3):
-        for t in (step / 8 for step in range(9)):
-            weights = (1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t * t * (1 - t), t**3
-            x, y = (sum(w * p[i] for w, p in zip(weights, route[start : start + 4], strict=True)) for i in (0, 1))
-            points.append((x, y))
-    return [*points, route[-1]]
-
-
-def _along(route: Sequence[Point], distance: float = 0.0, share: float = 0.0) -> Point:
-    """The point this far along the route, plus this share of its length."""
-    pieces = [(p, q, math.dist(p, q)) for p, q in pairwise(polyline(route))]
-    distance += share * sum(length for _, _, length in pieces)
-    for p, q, length in pieces:
-        if distance < length:
-            return p[0] + (q[0] - p[0]) * distance / length, p[1] + (q[1] - p[1]) * distance / length
-        distance -= length
-    return route[-1]
-
-
-def _label_place(route: Sequence[Point], taken: list[Point]) -> Point:
-    """Near the middle, and clear of the latest labels if it can be."""
-
-    def clearance(place: Point) -> float:
-        return min([1.0, *(max(abs(place[0] - x) / 40, abs(place[1] - y) / 15) for x, y in taken[-200:])])
-
-    taken.append(max((_along(route, share=share) for share in (0.5, 0.4, 0.6, 0.3, 0.7)), key=clearance))
-    return taken[-1]
 
 
 def _arc(centre: Point, start: Point, end: Point) -> Arc:
@@ -195,7 +162,7 @@ def _sample(feature: str, diagram: Diagram, left: float, y: float) -> list[Item]
         return [Box(node, (middle, y), (34, 14))]
     if feature == "underline":
         return [_arc((middle, y - 20), (middle - 14, y - 3), (middle + 14, y - 3))]
-    label = next((link.label for panel in diagram.panels for link in panel.links if link.label), "")
+    label = max((link.label for panel in diagram.panels for link in panel.links), key=len, default="")
     link = _SAMPLES[feature]
     link = replace(link, label=label) if feature == "label" else link
     start, end = left + 12, left + _SAMPLE_WIDTH - 12

@@ -5,10 +5,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from fci_asp.views.pictures.curves import polyline
 from fci_asp.views.pictures.diagram import GREY, HALO, Point
 from fci_asp.views.pictures.lettering import LABEL_SIZE, LEADING, NAME_SIZE
 from fci_asp.views.pictures.shapes import HALO_WIDTH
-from fci_asp.views.pictures.sheet import Arc, Box, Curve, Sheet, Words, polyline
+from fci_asp.views.pictures.sheet import Arc, Box, Curve, Sheet, Words
 
 _SCALE = 0.75
 _MAX_POINTS = 8_000  # TeX has no length above 16,383 points, and TikZ adds lengths up

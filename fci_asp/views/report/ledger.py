@@ -8,7 +8,9 @@ from fci_asp.graphs.model import Model, Pair, closure
 from fci_asp.language.names import spell
 from fci_asp.language.writer import model_text
 from fci_asp.reasoning.analysis import Analysis
+from fci_asp.reasoning.explanations import separated_pairs
 from fci_asp.reasoning.proofs import Prover, Step
+from fci_asp.search.supported import Supported
 from fci_asp.solver.tracing import Atom
 from fci_asp.views import proofs
 from fci_asp.views.pictures.reasons import step_edges
@@ -30,6 +32,9 @@ class Ledger:
         self._analysis, self._edges = analysis, edges
         self._numbers: dict[Entry, int] = {}
         self._sizes: list[int] = []
+        evidence = None if analysis.is_open else analysis.evidence
+        self._rejected = set(evidence.rejected) if isinstance(evidence, Supported) else set()
+        self.doubtful: set[int] = set()  # the entries that rest on an independence which the table rejects
         self.proving: dict[Atom, int] = {}  # ("head", a, b), ("tail", a, b) and ("proved", relation, a, b)
 
     @property
@@ -42,11 +47,17 @@ class Ledger:
         if entry not in self._numbers:
             self._numbers[entry] = len(self._sizes)
             self._sizes.append(1 + sum(self._sizes[premise] for premise in entry.premises))
+        if not self.doubtful.isdisjoint(entry.premises):
+            self.doubtful.add(self._numbers[entry])
         return self._numbers[entry]
 
     def step(self, step: Step, premises: Iterable[int] = ()) -> int:
         [sentence] = proofs.sentences(self._analysis, [step])
-        return self._enter(sentence, premises, step_edges(self._analysis, step)[1])
+        rejected = bool(self._rejected) and not self._rejected.isdisjoint(separated_pairs([step]))
+        warning = "The table rejects an independence that this step uses. " * rejected
+        entry = self._enter(warning + sentence, premises, step_edges(self._analysis, step)[1])
+        self.doubtful.update([entry] * rejected)
+        return entry
 
     def trace(self, prover: Prover, goals: Sequence[Atom]) -> None:
         """One run of the prover for all the goals. Its steps are then told apart by what each concludes and uses."""

@@ -142,26 +142,31 @@ function showCell(a, b, event) {
   const fenced = () => [data.fences[0][a], data.fences[1][b]].map((step) => unfold([step])).sort((p, q) => p.length - q.length)[0];
   const cell = data.cells[a][b] ?? (data.fences.length ? { proof: fenced() } : {});
   const inModel = data.effectsInModel?.[a].includes(b);
+  const support = data.support[a][b] ?? ((cell.leaning ?? verdict) === data.usual ? data.usualSupport : null);
   let content;
   if (cell.proof) {
     const steps = unfold(cell.proof);
+    const models = verdict === "yes" ? "every" : "no";
     light([a, b], edgesOf(steps.slice(-1)), edgesOf(steps));
-    content = [paragraph(`This is so in ${verdict === "yes" ? "every" : "no"} model that fits. The proof:`), ...proofList(steps)];
+    content = [paragraph(cell.leaning ? "The proof from that graph:" : `This is so in ${models} model that fits. The proof:`), ...proofList(steps)];
   } else if (cell.models) {
     const path = [a, ...cell.path, b];
     light([a, b], path.slice(1).map((v, n) => edgeNumbers.get(pairKey(path[n], v))).filter((number) => number !== undefined));
     content = counterModels(cell, path);
-  } else {
-    const lacking = verdict === "unknown" ? "the counter-models for this pair" : "the proof for this pair";
+  } else if (verdict === "unknown" && data.kind === "poipg" && !cell.leaning) {
     light([a, b]);
-    content = cell.because ? [] : notComputed(lacking, "ask", `${data.spelled[a]} causes ${data.spelled[b]}`);
+    content = paragraph("Neither Theorem 2 nor Theorem 3 applies. The PAG may say more.");
+  } else {
+    const lacking = verdict === "unknown" && !cell.leaning ? "the counter-models for this pair" : "the proof for this pair";
+    light([a, b]);
+    content = notComputed(lacking, "ask", `${data.spelled[a]} causes ${data.spelled[b]}`);
   }
   selectCell(a, b);
   present(
     event,
     make("h2", {}, `Does ${data.names[a]} cause ${data.names[b]}? `, badge(verdict)),
-    cell.because && paragraph(cell.because),
-    cell.support !== undefined && paragraph(`Support from the data: ${cell.support.toFixed(2)}, on a scale from 0 to 1.`),
+    cell.leaning && paragraph(`The best graph says ${cell.leaning}, but the data do not support that well enough to rely on it.`),
+    support !== null && paragraph(`Support for ${cell.leaning ?? verdict}: ${support.toFixed(2)}, on a scale from 0 to 1.`),
     content,
     inModel !== undefined && make("p", { class: "quiet" }, `In the model behind this page, it ${inModel ? "does" : "does not"}.`),
   );

@@ -128,9 +128,9 @@ def compare(first: Any, second: Any, *, check: bool = False, **keywords: Any) ->
     ]
     drawn = [side.marked if isinstance(side, Graph) else side.source for side in sides]
     kinds = {graph.kind for graph in drawn if isinstance(graph, MarkedGraph)}
-    if len(kinds) == 1 and not keywords and all(isinstance(graph, MarkedGraph) for graph in drawn):
-        if not any(isinstance(side, Study) and (side.knowledge or side.knowledge_files) for side in sides):
-            return Comparison(drawn[0], drawn[1], check)
+    amended = keywords or any(isinstance(side, Study) and (side.knowledge or side.knowledge_files) for side in sides)
+    if len(kinds) == 1 and not amended and isinstance(drawn[0], MarkedGraph) and isinstance(drawn[1], MarkedGraph):
+        return Comparison(drawn[0], drawn[1], check)
     graphs: dict[int, Graph] = {}
     notes: list[str] = []
     for at in sorted((0, 1), key=lambda at: isinstance(drawn[at], Model)):

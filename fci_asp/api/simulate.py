@@ -81,7 +81,7 @@ def simulate(
 ) -> Samples:
     """Samples of the model's observed variables. The seed fixes the parameters and the samples.
 
-    `kind` is linear, nonlinear or categorical. By default a BIF file's own tables are used, and other models are linear.
+    `kind` is linear, nonlinear or categorical. By default a BIF file has its own tables, and the rest are linear.
     """
     _check_whole("rows", rows, 1)
     _check_whole("seed", seed, 0)

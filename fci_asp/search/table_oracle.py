@@ -91,7 +91,7 @@ class TableOracle(Oracle):
     def _keys(self, batch: Batch) -> Integers:
         """A number for the pair of each job."""
         a, b = batch.jobs[:, 0], batch.jobs[:, 1]
-        return np.minimum(a, b) * len(self.variables) + np.maximum(a, b)
+        return np.asarray(np.minimum(a, b) * len(self.variables) + np.maximum(a, b))
 
     def _best(self, batch: Batch, wanted: NDArray[np.bool_]) -> tuple[Iterator[Separation], Floats]:
         """For each pair, the wanted job's set with the largest p-value. Ties go by the canonical order."""

@@ -145,7 +145,7 @@ class GSquared(Test):
 
         strata = np.empty((counts.CELLS_FOR_SETS + batch.room, self._sets.shape[1]), np.int64)
         scratch = strata, np.empty(self.table.rows, np.int32), np.empty(_MAX_COUNTED_CELLS, np.int32)
-        data = self._codes, self._sets, self._layout, self._n_log_n, *scratch
+        data = self._codes, self._sets, self._layout, self._n_log_n, *scratch, np.empty(2 * self._layout[:, 0].max())
         counts.best_subsets(data, batch.space(), *batch.arguments)
 
 

@@ -17,7 +17,7 @@ from fci_asp.statistics.table import Floats, Table
 
 MAX_SAMPLED_CELLS = 200_000_000
 
-_WEIGHTS = (0.5, 1.0)  # of a cause with variance 1, beside noise with variance 1
+_WEIGHTS = (0.7, 1.2)  # of a cause with variance 1, beside noise with variance 1
 _LOG_ODDS = (1.5, 2.5)  # by which each level of a cause favours one level of its effect
 _MIN_ROWS = 1000  # drawn, so that a small sample is scaled as a large one is
 _CURVES: tuple[Callable[[Floats], Floats], ...] = (
@@ -54,7 +54,7 @@ def sample(dag: Dag, rows: int, kind: str, levels: int, seed: int) -> Table:
     if kind != "categorical":
         return Table.of_numbers(names, observed.round(4))
     labels = tuple(map(chr, range(ord("a"), ord("a") + levels)))
-    return Table(names, ("categorical",) * len(names), (labels,) * len(names), rows, observed)
+    return Table.of_categories(names, [labels] * len(names), observed)
 
 
 def sample_network(dag: Dag, families: Mapping[str, Family], rows: int, seed: int) -> Table:
@@ -66,8 +66,7 @@ def sample_network(dag: Dag, families: Mapping[str, Family], rows: int, seed: in
         chances = table[tuple(values[:, dag.number[parent]].astype(int) for parent in parents)]
         values[:, v] = (_stream(seed, dag.names[v]).random((rows, 1)) > chances.cumsum(axis=-1)[..., :-1]).sum(axis=1)
     names = dag.names[: len(dag.observed)]
-    states = tuple(families[name].states for name in names)
-    return Table(names, ("categorical",) * len(names), states, rows, values[:, : len(names)])
+    return Table.of_categories(names, [families[name].states for name in names], values[:, : len(names)])
 
 
 def _room(dag: Dag, rows: int) -> Floats:
@@ -97,7 +96,7 @@ def _continuous(seed: int, name: tuple[str, ...], causes: Causes, rows: int, cur
 
 
 def _standardised(values: Floats) -> Floats:
-    return (values - values.mean()) / values.std()
+    return np.asarray((values - values.mean()) / values.std())
 
 
 def _categorical(seed: int, name: tuple[str, ...], causes: Causes, rows: int, levels: int) -> Floats:

@@ -14,6 +14,7 @@ Kind = Literal["numeric", "ordinal", "categorical"]
 
 MAX_LEVELS = 1_000  # of one column
 
+_NUMERIC: tuple[Kind, ...] = ("numeric",)
 _BLOCK_CELLS = 2**23  # a tall table is centred this many cells at a time, and never copied whole
 _DIGITS = 9  # figures that agree this far are a tie, whatever the order in which they were summed
 
@@ -35,18 +36,22 @@ class Table:
 
     @classmethod
     def of_numbers(cls, names: Sequence[str], values: Floats) -> "Table":
-        return cls(tuple(names), ("numeric",) * len(names), ((),) * len(names), len(values), values)
+        return cls(tuple(names), _NUMERIC * len(names), ((),) * len(names), len(values), values)
+
+    @classmethod
+    def of_categories(cls, names: Sequence[str], levels: Sequence[tuple[str, ...]], values: Floats) -> "Table":
+        return cls(tuple(names), tuple("categorical" for _ in names), tuple(levels), len(values), values)
 
     @classmethod
     def of_covariance(cls, names: Sequence[str], covariance: Floats, rows: int) -> "Table":
-        return cls(tuple(names), ("numeric",) * len(names), ((),) * len(names), rows, covariance=covariance)
+        return cls(tuple(names), _NUMERIC * len(names), ((),) * len(names), rows, covariance=covariance)
 
     @cached_property
     def missing(self) -> Integers:
         """How many cells each column lacks."""
         if self.values is None or not np.isnan(self.values.sum()):
             return np.zeros(len(self.names), np.int64)
-        return np.count_nonzero(np.isnan(self.values), axis=0)
+        return np.asarray(np.count_nonzero(np.isnan(self.values), axis=0))
 
     @cached_property
     def correlation(self) -> Floats:

@@ -4,12 +4,35 @@ row. A missing cell is in no level, which is test-wise deletion."""
 import math
 from typing import Any
 
+import numpy as np
 from numba.extending import intrinsic
 
 from fci_asp.statistics.kernels.common import chi_squared_p, compiled, helper, try_subsets
 
 CELLS_FOR_SETS = 512
 ROWS_PER_FREEDOM = 5  # with fewer, the test has no power, and its statistic is far from chi-squared
+
+_LARGE_FREEDOM = 100
+_TOLERATED_BIAS = 0.2  # in standard deviations of the statistic
+_STEPS, _PLENTY = 64, 16  # the table below has this many entries for each expected count up to that
+
+
+def _mean_deviances() -> Any:
+    """The mean of 2 n log(n / e) for a Poisson count n of mean e. Chi-squared takes it to be 1, its limit."""
+    n, means = np.arange(1, 8 * _PLENTY)[:, None], np.arange(1, _STEPS * _PLENTY + 1) / _STEPS
+    chances = np.exp(n * np.log(means) - means - np.log(n).cumsum(axis=0))
+    return np.append(0, (2 * n * np.log(n / means) * chances).sum(axis=0))
+
+
+_MEAN_DEVIANCES = _mean_deviances()
+
+
+@helper
+def _mean_deviance(mean: float) -> float:
+    if mean >= _PLENTY:
+        return 1 + 1 / (6 * mean)
+    at = int(mean * _STEPS)
+    return float(_MEAN_DEVIANCES[at] + (mean * _STEPS - at) * (_MEAN_DEVIANCES[at + 1] - _MEAN_DEVIANCES[at]))
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -82,7 +105,7 @@ def _count_rows(codes: Any, layout: Any, variables: Any, count: int, keys: Any, 
 
 @helper
 def _test(data: Any, variables: Any, count: int) -> tuple[float, float, float]:
-    codes, sets, layout, n_log_n, strata, keys, counts = data
+    codes, sets, layout, n_log_n, strata, keys, counts, margins = data
     cells = 1.0
     for slot in range(count):
         cells *= layout[variables[slot], 0] if layout[variables[slot], 1] >= 0 else math.inf
@@ -91,7 +114,8 @@ def _test(data: Any, variables: Any, count: int) -> tuple[float, float, float]:
     else:
         tables = _count_rows(codes, layout, variables, count, keys, counts)
     height, width = layout[variables[count - 2], 0], layout[variables[count - 1], 0]
-    half, freedom, rows = 0.0, 0, 0
+    half, expected, freedom, rows = 0.0, 0.0, 0, 0
+    large = tables * (height - 1) * (width - 1) >= _LARGE_FREEDOM
     for start in range(0, tables * height * width, height * width):
         total = lines = columns = 0
         for i in range(height):
@@ -101,6 +125,7 @@ def _test(data: Any, variables: Any, count: int) -> tuple[float, float, float]:
                 half += n_log_n[counts[start + i * width + j]]
             half -= n_log_n[line]
             lines += line > 0
+            margins[i] = line
             total += line
         for j in range(width):
             column = 0
@@ -108,12 +133,22 @@ def _test(data: Any, variables: Any, count: int) -> tuple[float, float, float]:
                 column += counts[start + i * width + j]
             half -= n_log_n[column]
             columns += column > 0
+            margins[height + j] = column
         if total:
             half += n_log_n[total]
             freedom += (lines - 1) * (columns - 1)
             rows += total
+        if large and lines > 1 and columns > 1:
+            expected += _mean_deviance(1.0 * total)
+            for i in range(height + width):
+                expected -= _mean_deviance(margins[i])
+            for i in range(height):
+                for j in range(width):
+                    expected += _mean_deviance(margins[i] * margins[height + j] / total)
     if freedom == 0 or rows < ROWS_PER_FREEDOM * freedom:
         return math.nan, float(rows), math.nan
+    if freedom >= _LARGE_FREEDOM and expected > freedom + _TOLERATED_BIAS * math.sqrt(2 * freedom):
+        half *= freedom / expected  # thin cells each add a little too much, and many of them would always reject
     return chi_squared_p(2 * half, freedom), float(rows), math.sqrt(abs(1 - math.exp(-2 * half / rows)))
 
 

@@ -6,9 +6,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fci_asp.errors import Place
 from fci_asp.statistics.table import Floats, Integers
+
+Codes = NDArray[np.int32]
 
 MISSING = {"", "na", "nan", "n/a", "#n/a", "#na", "<na>", "n.a.", "null", "\\n", "nat", ".", "..", "*", "?", "-", "--"}
 MISSING |= {"\N{EN DASH}", "\N{EM DASH}", "#null!"}
@@ -18,6 +21,9 @@ FORMULA_STARTS = ("=", "+", "-", "@")  # a careful writer puts an apostrophe bef
 
 _CURRENCY = "$€£¥"
 _GAPS = "' \u2019\u00a0\u202f\u2009"  # between groups of digits
+_PLAIN = {0x2212: "-"} | {
+    code: chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)
+}  # the minus sign; full-width forms
 _NUMBER = {
     mark: re.compile(
         rf"[-+]?(?:(?:[1-9]\d{{0,2}}(?:[{groups}{_GAPS}]\d{{3}})+|\d+)(?:[{point}]\d*)?|[{point}]\d+)"
@@ -40,7 +46,7 @@ def word(cell: str) -> str:
 
 def number(cell: str, mark: str | None) -> float | None:
     """The cell's number, with this decimal mark. With none, a point is decimal, and a comma is not understood."""
-    text = cell.strip().replace("\N{MINUS SIGN}", "-")
+    text = cell.strip().translate(_PLAIN)
     if text[:1] == "(" and text[-1:] == ")":  # as accountants write a negative number
         text = "-" + text[1:-1]
     sign = "-" if text[:1] == "-" else ""
@@ -67,7 +73,7 @@ class Words:
     """The cells of one column that are not numbers."""
 
     vocabulary: list[str]
-    codes: Integers  # a position in the vocabulary for each row, or -1
+    codes: Codes  # a position in the vocabulary for each row, or -1
     ordered: bool | None = None  # whether the vocabulary is a scale, if the source declares the column categorical
 
 
@@ -78,7 +84,7 @@ class ColumnReader:
         self._mark = mark
         self._vocabulary: dict[str, int] = {}
         self._numbers: list[Floats] = []
-        self._codes: dict[int, Integers] = {}
+        self._codes: dict[int, Codes] = {}
 
     def add(self, cells: Sequence[str]) -> None:
         plain = self._plain_numbers(cells)

@@ -13,8 +13,9 @@ from fci_asp.statistics.reading.delimited import Row, lines_of, rows_of
 from fci_asp.statistics.table import Floats, Table
 
 _LINES_ABOVE_NAMES = 8
+_LINES_BELOW = 200
 _ASYMMETRY = 1e-4  # as a correlation
-_SAMPLE_SIZE = re.compile(r"[\W_]*(?:(?:n|sample size)\W+)?(\d{1,15})\W*", re.IGNORECASE)
+_SAMPLE_SIZE = re.compile(r'[\s",;#(]*(?:(?:n|sample size)[\s",;:=]+)?([0-9]{1,15})[\s",;)]*', re.IGNORECASE)
 
 
 def read(text: str, file: str, options: Options, declared: bool) -> Table | None:
@@ -43,44 +44,43 @@ def read(text: str, file: str, options: Options, declared: bool) -> Table | None
 
 
 def _matrix_rows(rows: Iterator[Row], names: list[str], announced: bool) -> list[Row]:
-    """The rows less their labels, if they begin as a triangle does or as a symmetric square."""
-
-    def entries(row: Row) -> Row:
-        cells = [cell.strip() for cell in row.cells if cell.strip()]
-        return Row(row.line, [part for cell in cells[cells[0] in names :] for part in cell.split()])
-
+    """The rows, if they are labelled with the names, or begin as a triangle does, or are as many as those of a
+    symmetric square. `announced` means that a sample size came first, or that the user said so."""
     try:
         start = list(islice(rows, 3))
     except InputError:  # not the separator of this file
         return []
-    if len(start) < 2:
+    first, second, *_ = [_entries(row).cells for row in start] + [[], []]
+    labels = [cell.strip().casefold() for row in start[:2] for cell in [*filter(str.strip, row.cells)][:1]]
+    if not any(map(is_number, first + second)):
         return []
-    labels = [next(cell.strip() for cell in row.cells if cell.strip()) for row in start[:2]]
-    if labels == names[1:3]:  # the corner has a heading of its own
+    if labels == [name.casefold() for name in names[1:3]]:  # the corner has a heading of its own
         del names[0]
-    body = [entries(row) for row in start]
-    first, second = body[0].cells, body[1].cells
-    if not first or not all(map(is_number, first[:3] + second[:2])):
-        return []
-    widths = [len(row.cells) for row in body[: len(names)]]
-    announced |= labels == names[:2]
-    ragged = len({len(row.cells) for row in start}) > 1
-    triangle = widths == [1, 2, 3][: len(widths)] and (announced or ragged or len(names) > 3)
-    square = len(first) == len(second) == len(names) and (announced or first[1] == second[0])
-    if not (triangle or square):
-        return []
-    body += map(entries, islice(rows, len(names) + 200))
-    more_numbers = len(body) > len(names) and len(body[len(names)].cells) == len(names)
-    if square and (more_numbers or not (announced or len(body) == len(names))):
-        return []
-    return body
+    if labels != [name.casefold() for name in names[:2]]:
+        if not (second and all(map(is_number, first[:3] + second[:2]))):
+            return []
+        ragged = len({len(row.cells) for row in start}) > 1
+        widths = [len(_entries(row).cells) for row in start[: len(names)]]
+        if widths != [1, 2, 3][: len(widths)] or not (announced or ragged or len(names) > 3):
+            if not (len(first) == len(second) == len(names) and (announced or first[1] == second[0])):
+                return []
+            start += islice(rows, len(names))
+            if len(start) != len(names) and not (announced and len(_entries(start[-1]).cells) < len(names)):
+                return []
+    return [*start, *islice(rows, len(names) + _LINES_BELOW)]
+
+
+def _entries(row: Row, label: str = "") -> Row:
+    cells = [cell.strip() for cell in row.cells if cell.strip()]
+    labelled = cells[0].casefold() == label.casefold()
+    return Row(row.line, [part for cell in cells[labelled:] for part in cell.split()])
 
 
 def _table(body: list[Row], names: list[str], rows: int | None, file: str, mark: str | None) -> Table:
     count = len(names)
     if len(body) < count:
         raise InputError(f"the matrix names {count} variables, and has {len(body)} rows", Place(file, body[-1].line))
-    for line, cells in body[count:]:
+    for line, cells in map(_entries, body[count:]):
         if found := _SAMPLE_SIZE.fullmatch(" ".join(cells)):
             rows = rows or int(found[1])
         elif not re.fullmatch(r"/knowledge|addtemporal|forbiddirect|requiredirect|\d+\*?", " ".join(cells)):
@@ -88,9 +88,12 @@ def _table(body: list[Row], names: list[str], rows: int | None, file: str, mark:
                 "this line follows the matrix; delete it, or if it is knowledge, move it to a file for --knowledge",
                 Place(file, line),
             )
-    mark = mark or decimal_mark(cell for row in body[:50] for cell in row.cells) or _only_mark(body[0].cells[0])
+    body = list(map(_entries, body, names))
+    mark = mark or decimal_mark(cell for row in body[:50] for cell in row.cells) or _only_mark("".join(body[0].cells))
     matrix, square = np.zeros((count, count)), len(body[0].cells) > 1
-    for at, (line, cells) in enumerate(body[:count]):
+    for at, (line, cells) in enumerate(body):
+        if cells and cells[0] in names:
+            raise InputError(f"expected the row of '{names[at]}' here, in the order of the columns", Place(file, line))
         if len(cells) != (count if square else at + 1):
             wanted = f"{count if square else at + 1} numbers, and has {len(cells)}"
             raise InputError(f"the row of '{names[at]}' needs {wanted}", Place(file, line))
@@ -112,7 +115,7 @@ def from_matrix(names: Sequence[str], matrix: Floats, rows: int | None, place: P
     if matrix.shape != (len(names), len(names)) or not np.isfinite(matrix).all():
         raise InputError("with --sample-size, the source must be a square matrix with no missing entry", place)
     if (matrix.diagonal() <= 0).any():
-        raise InputError(f"the variance of '{names[matrix.diagonal().argmin()]}' must be above 0", place)
+        raise InputError(f"the variance of '{names[int(matrix.diagonal().argmin())]}' must be above 0", place)
     spread = np.sqrt(matrix.diagonal())
     gap = abs(matrix - matrix.T) / spread / spread[:, None]
     if gap.max() > _ASYMMETRY:

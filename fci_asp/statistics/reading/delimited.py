@@ -124,7 +124,7 @@ def _header(sample: Sequence[Row], line: int | None, file: str) -> tuple[int, li
 
 
 def _is_data(cells: Sequence[str], below: Sequence[Row]) -> bool:
-    """Are most of the cells numbers, or words that recur below? Whole numbers that rise are names, such as years."""
+    """Are most of the cells numbers, or words that recur below? Numbers that count up are names, such as years."""
     shown = [(at, cell.strip()) for at, cell in enumerate(cells) if cell.strip()][:_SAMPLE_COLUMNS]
     below = [row for row in below if row.cells != cells]
 
@@ -132,9 +132,9 @@ def _is_data(cells: Sequence[str], below: Sequence[Row]) -> bool:
         return any(at < len(row.cells) and row.cells[at].strip() == cell for row in below)
 
     whole = [int(cell) for _, cell in shown if cell.isdecimal() and len(cell) < 10]
-    if len(whole) > 1 and whole == sorted(set(whole)) and not any(recurs(*pair) for pair in shown[1:]):
-        if all(cell.isdecimal() or not is_number(cell) for _, cell in shown):
-            return len(whole) == len(shown) and whole != list(range(whole[0], whole[0] + len(whole)))
+    counting = len(whole) == sum(is_number(cell) for _, cell in shown) > 1 and set(np.diff(whole)) == {1}
+    if counting and not any(recurs(*pair) for pair in shown[1:]):
+        return False
     return 2 * sum(is_number(cell) or cell.lower() in MISSING or recurs(at, cell) for at, cell in shown) > len(shown)
 
 

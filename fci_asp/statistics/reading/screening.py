@@ -87,7 +87,7 @@ def _collinear(table: Table, order: list[int], exempt: int) -> dict[str, str]:
         left = np.linalg.cholesky(matrix).diagonal() ** 2
     except np.linalg.LinAlgError:
         raise _not_positive_definite(matrix, [table.names[v] for v in order]) from None
-    faults = {}
+    faults: dict[str, str] = {}
     for at in np.flatnonzero(left < _COLLINEAR * max(1, len(order) / 100)):
         if at >= exempt:
             terms = "earlier columns"

@@ -21,7 +21,8 @@ def read(path: Path, wanted: str | None) -> tuple[str, list[str]]:
         book = CalamineWorkbook.from_filelike(io.BytesIO(files.read_bytes(path, MAX_WORKBOOK_BYTES)))
         if wanted is not None and wanted not in book.sheet_names:
             raise unknown_name("sheet", wanted, book.sheet_names, place)
-        sheets = [book.get_sheet_by_name(name) for name in ([wanted] if wanted else book.sheet_names)]
+        chosen = [wanted] if wanted else book.sheet_names
+        sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in chosen]
         tables = [sheet for sheet in sheets if sheet.height > 1 and sheet.width > 1]
         if len(tables) > 1:
             names = ", ".join(f"'{sheet.name}'" for sheet in tables)

@@ -9,7 +9,7 @@ follow(a,b,z).
 % Lemmas 1 and 2. An inducing path out of A, or into A, gives a d-connecting path of that kind for every set.
 at_a(tail) :- checking(lemma_1).
 at_a(head) :- checking(lemma_2).
-pair(a,b) :- at_a(_).
+pair(a,b;b,a) :- at_a(_).
 violation((adjacent(a,b), set(z))) :- at_a(Mark), inducing_path(a,b,Mark,_), not d_path(a,b,z,Mark,_).
 
 % Lemma 7. Paths that d-connect join up into one, if they collide at each joint in Z, and only at ancestors of Z. The

@@ -1,32 +1,37 @@
 """The production rules, rewritten so that they can be checked. What is checked is then no copy, but the rule itself."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
+from functools import cache
+from pathlib import Path
 
 from clingo import ast
 
 from fci_asp import resources
 
-_LOGIC = (ast.ASTType.Rule, ast.ASTType.Edge)
 
-
-def diverted(encodings: Sequence[str], predicates: Collection[str], prefix: str) -> str:
+def diverted(encodings: Sequence[str], predicates: tuple[str, ...], prefix: str) -> str:
     """The rules, with a prefix on these predicates in heads only. So each rule takes one step, which no rule sees."""
-    rename = _Prefixer(prefix, predicates, listed=True)
-    rules = (rule for rule in _statements(encodings) if rule.ast_type == ast.ASTType.Rule)
-    return "".join(f"{rule.update(head=rename(rule.head))}\n" for rule in rules)
+    return _rewritten(tuple(map(resources.encoding_path, encodings)), predicates, prefix, heads_only=True)
 
 
-def prefixed(encodings: Sequence[str], inputs: Collection[str], prefix: str) -> str:
+def prefixed(encodings: Sequence[str], inputs: tuple[str, ...], prefix: str) -> str:
     """The rules, with a prefix on every predicate but their inputs. So they can run twice in one program."""
-    rename = _Prefixer(prefix, inputs, listed=False)
-    return "".join(f"{rename(statement)}\n" for statement in _statements(encodings))
+    return _rewritten(tuple(map(resources.encoding_path, encodings)), inputs, prefix, heads_only=False)
 
 
-def _statements(encodings: Sequence[str]) -> Iterator[ast.AST]:
+@cache
+def _rewritten(paths: tuple[Path, ...], names: tuple[str, ...], prefix: str, heads_only: bool) -> str:
+    rename = _Prefixer(prefix, names, listed=heads_only)
+    return "".join(
+        f"{rule.update(head=rename(rule.head)) if heads_only else rename(rule)}\n" for rule in parse_rules(paths)
+    )
+
+
+def parse_rules(paths: Sequence[Path]) -> list[ast.AST]:
+    """The rules of these files, and of those that they include."""
     statements: list[ast.AST] = []
-    paths = [str(resources.encoding_path(name)) for name in encodings]
-    ast.parse_files(paths, statements.append, logger=lambda code, message: None)
-    return (statement for statement in statements if statement.ast_type in _LOGIC)
+    ast.parse_files([str(path) for path in paths], statements.append, logger=lambda code, message: None)
+    return [statement for statement in statements if statement.ast_type == ast.ASTType.Rule]
 
 
 class _Prefixer(ast.Transformer):

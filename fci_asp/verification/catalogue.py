@@ -41,8 +41,12 @@ def _searched(
     return Proposition(name, claim, (_search(encoding, name, default, most, text),), fails_at)
 
 
-def _on_classes(name: str, claim: str, judge: Judge, default: int = 5, fails_at: int | None = None) -> Proposition:
-    return Proposition(name, claim, (Enumeration(family=classes, judge=judge, default=default),), fails_at)
+def _on_classes(name: str, claim: str, judge: Judge, fails_at: int | None = None) -> Proposition:
+    return Proposition(name, claim, (Enumeration(family=classes, judge=judge, default=5),), fails_at)
+
+
+def _also_hidden(search: Search) -> tuple[Check, ...]:
+    return search, replace(search, subject="with hidden variables anywhere", hidden=True, default=6, most=6)
 
 
 def _rule_name(rule: str) -> str:
@@ -93,8 +97,7 @@ _THEOREM_1 = _search("theorem_1", "theorem-1", 7, 8)
 # fmt: off
 _PAPER = (
     Proposition("theorem-1", "No observed set d-separates two variables iff an inducing path joins them.", (
-        _THEOREM_1,
-        replace(_THEOREM_1, subject="with hidden variables anywhere", hidden=True, default=6, most=6),
+        *_also_hidden(_THEOREM_1),
         replace(_THEOREM_1, subject="with selection", selection=True, default=6, most=7),
         Enumeration(subject="against d-separation in Python", family=canonical_graphs, judge=judges.theorem_1,
                     default=4, most=4),
@@ -102,10 +105,10 @@ _PAPER = (
     _searched("theorem-2", "A directed path in the POIPG means a cause.", "poipg", 5, 6),
     _searched("theorem-3", "No semi-directed path in the POIPG means no cause.", "poipg", 5, 6),
     _on_classes("theorem-4", "Fast Causal Inference and Causal Inference give the same POIPG.", judges.theorem_4),
-    _searched("lemma-1", "An inducing path out of A gives, for every set, a d-connecting path out of A.",
-              "connecting_paths", 7, 10),
-    _searched("lemma-2", "An inducing path into A gives, for every set, a d-connecting path into A.",
-              "connecting_paths", 7, 10),
+    Proposition("lemma-1", "An inducing path out of A gives, for every set, a d-connecting path out of A.",
+                _also_hidden(_search("connecting_paths", "lemma-1", 7, 10))),
+    Proposition("lemma-2", "An inducing path into A gives, for every set, a d-connecting path into A.",
+                _also_hidden(_search("connecting_paths", "lemma-2", 7, 10))),
     _searched("lemma-3", "If no observed set d-separates two variables, an inducing path joins them.",
               "theorem_1", 7, 8),
     _searched("lemma-4", "If an inducing path between A and B is not into A, then A causes B.",
@@ -158,7 +161,7 @@ _QUESTIONS = (
     _on_classes("question-2", "The POIPG shows every mark that all equivalent IPGs share.",
                 questions.question_2, fails_at=4),
     _on_classes("question-2-repaired", "Equivalent IPGs share the PAG's heads, and the tails of its visible edges.",
-                questions.question_2_repaired, default=4),
+                questions.question_2_repaired),
     Proposition("question-3", "The finite steps of the argument that the answer to Question 3 is no.",
                 (questions.BellArgument(),)),
 )
@@ -185,10 +188,11 @@ _PRODUCT = (
         Enumeration(subject="hidden variables anywhere", family=partly_hidden_dags, judge=judges.definitions,
                     default=4),
         Enumeration(subject="with selection", family=classes_with_selection, judge=judges.definitions, default=4),
+        Enumeration(subject="--method definitions", family=classes, judge=judges.literal_method, default=4),
     )),
     Proposition("classes", "Two models have one POIPG iff they have the same d-separations.", (
-        Enumeration(subject="one class has one POIPG", family=canonical_graphs, judge=judges.poipg_follows_from_separations,
-                    default=4, most=4),
+        Enumeration(subject="one class has one POIPG", family=canonical_graphs,
+                    judge=judges.poipg_follows_from_separations, default=4, most=4),
         Enumeration(subject="one POIPG has one class", family=classes, judge=judges.separations_follow_from_poipg,
                     default=4),
     )),

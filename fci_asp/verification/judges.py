@@ -12,7 +12,7 @@ from fci_asp.reasoning.orientation import choose_rules, orient
 from fci_asp.search.ci import causal_inference
 from fci_asp.search.definitions import LiteralEvidence, model_facts
 from fci_asp.search.drawn import DrawnEvidence
-from fci_asp.search.evidence import Evidence, Separations
+from fci_asp.search.evidence import Evidence
 from fci_asp.search.fci import fast_causal_inference
 from fci_asp.search.known import KnownEvidence
 from fci_asp.search.oracle import ModelOracle, Oracle
@@ -108,6 +108,11 @@ def _by_python(dag: Dag, sets: list[tuple[int, ...]]) -> Iterator[tuple[str, set
     yield "mag_head", set(joined - tails)
 
 
+def literal_method(case: Case) -> Counterexample | None:
+    ours, literal = (oriented(evidence(case.model), "poipg") for evidence in (KnownEvidence, LiteralEvidence))
+    return disagreement(case, ours, literal, "--method definitions gives")
+
+
 def poipg_follows_from_separations(case: Case) -> Counterexample | None:
     alike = class_of(case)
     if alike is None:
@@ -155,21 +160,19 @@ def theorem_4_as_printed(case: Case) -> Counterexample | None:
     oracle = ModelOracle(case.model)
     right = fast_causal_inference(oracle)
     printed = _AppendixEvidence(oracle, right)
-    if printed.facts() == right.facts():
-        return None
     return disagreement(case, oriented(right, "poipg"), oriented(printed, "poipg"), "The appendix's FCI gives")
 
 
-class _AppendixEvidence(Separations):
+class _AppendixEvidence(Evidence):
     """The appendix's step E: B is a collider iff no set of neighbours of A and C that holds B separates them."""
 
-    def __init__(self, oracle: Oracle, found: Separations) -> None:
-        super().__init__(found.variables, found.sets, found.neighbours)
-        self._oracle = oracle
+    def __init__(self, oracle: Oracle, found: Evidence) -> None:
+        super().__init__(found.variables, found.neighbours)
+        self._oracle, self._found = oracle, found
 
     def inside(self, middle: int, a: int, b: int) -> bool | None:
         if middle not in self.neighbours[a] & self.neighbours[b]:
-            return super().inside(middle, a, b)
+            return self._found.inside(middle, a, b)
         pool = sorted((self.neighbours[a] | self.neighbours[b]) - {middle})
         subsets = (rest for size in range(len(pool) + 1) for rest in combinations(pool, size))
         return any(self._oracle.independent(a, b, (middle, *rest)) for rest in subsets)

@@ -72,8 +72,9 @@ def read_text(path: Path, encoding: str | None = None) -> str:
 
 
 def write_file(path: Path, content: str | bytes) -> None:
-    """Replace the file in one step: it holds either its old content or all of the new."""
+    """Replace the file in one step: it holds either its old content or all of the new. A .gz file is packed."""
     data = content.encode() if isinstance(content, str) else content
+    data = gzip.compress(data, mtime=0) if path.suffix.lower() == ".gz" else data
     try:
         if path.is_file() and any(read.exists() and path.samefile(read) for read in _inputs.get() or ()):
             raise InputError(

@@ -111,9 +111,9 @@ class _ShownGraph(Converted):
 def _shown_kind(source: Any, study: Study, encoding: str | None) -> str | None:
     """The kind of graph that a saved result shows, where its study holds only what that was found from."""
     kind = None
-    if isinstance(source, str | os.PathLike) and Path(source).suffix.lower() == ".json" and Path(source).is_file():
+    if isinstance(source, str | os.PathLike) and Path(source).is_file() and not isinstance(study.source, Data):
         text = files.read_text(Path(source), encoding)
-        document = json.loads(text) if text.lstrip().startswith("{") else {}
+        document = json.loads(text) if registry.FORMATS["json"].opens(text) else {}
         kind = document.get("kind") if "study" in document and "valid" in document else None
     return kind if kind in tuple(LINKS_OF_KIND) else "pag" if isinstance(study.source, Saved) else None
 

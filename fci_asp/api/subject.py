@@ -120,11 +120,11 @@ def parse_claims(claims: Claims) -> list[Claim]:
 
 
 def _with_knowledge_files(study: Study, paths: list[Path], encoding: str | None) -> Study:
-    seen: set[Path] = set()
+    seen: set[str] = set()
     for path in paths:
-        if path.resolve() in seen:
+        if os.path.realpath(path) in seen:  # unlike Path.resolve, it leaves a loop of links for `load` to report
             continue
-        seen.add(path.resolve())
+        seen.add(os.path.realpath(path))
         if len(seen) > MAX_KNOWLEDGE_FILES:
             raise LimitError(f"more than {MAX_KNOWLEDGE_FILES} knowledge files, which is the limit", Place(str(path)))
         extra = load(path, encoding=encoding)

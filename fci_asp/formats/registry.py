@@ -136,8 +136,8 @@ def _load(path: Path, given: str | None, kind: str | None, encoding: str | None)
 
 def target_format(path: Path | None, format: str | None) -> str:
     """The name of the format to write: the one given, or the one that the extension stands for."""
-    name = format or (path and (_VIEWS.get(path.suffix.lower()) or _by_extension(path)))
-    if not name or name == "table" or (path and path.suffix.lower() == ".gz"):
+    name = format or (path and (_VIEWS.get(_extension(path)) or _by_extension(path)))
+    if not name or name == "table":
         written = ", ".join(filter(_is_written, FORMATS))
         raise InputError(f"cannot tell the format to write; use an extension such as .json, or --to with {written}")
     return name.lower()

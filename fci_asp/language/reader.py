@@ -20,7 +20,7 @@ from fci_asp.language.syntax import Node, Text, start, statements
 from fci_asp.language.terms import claim_of, is_others, name_of, name_tokens, rule_of, words
 from fci_asp.study import Data, Expectation, ExpectClaim, ExpectEquivalent, ExpectGraph, Independences, Source, Study
 
-_PLAIN_EDGE = re.compile(r'(?=\S)("[^"]+"|[\w.]+) *(<?->) *("[^"]+"|[\w.]+)')
+_PLAIN_WORD = re.compile(r'(?P<name>"[^"]+"|[\w.]+)|(?P<link><->|->|<-)|\n')
 _MAX_SPELLING_COMPARISONS = 100_000
 
 
@@ -87,13 +87,20 @@ class _Reader:
     def plain_edges(self, node: Node) -> None:
         self._starts("a model", node)
         lines, first = node.parts[0], self.names.first
-        offset = start(lines)
-        self.text.count_edges(lines.count("\n") + 1, node)
-        for edge in _PLAIN_EDGE.finditer(lines):
-            a, b = edge[1].strip('"'), edge[3].strip('"')
-            first.setdefault(a, offset + edge.start(1))
-            first.setdefault(b, offset + edge.start(3))
-            self._edge(a, edge[2], b, offset + edge.start(2))
+        sides: tuple[list[str], list[str]] = ([], [])
+        link, at = "", 0
+        for word in _PLAIN_WORD.finditer(lines + "\n"):
+            if word.lastgroup == "name":
+                name = word[0].strip('"')
+                first.setdefault(name, start(lines) + word.start())
+                sides[bool(link)].append(name)
+            elif word.lastgroup == "link":
+                link, at = word[0], start(lines) + word.start()
+            else:
+                self.text.count_edges(len(sides[0]) * len(sides[1]), at)
+                for a, b in product(*sides):
+                    self._edge(a, link, b, at)
+                sides, link = ([], []), ""
 
     def _edge(self, a: str, link: str, b: str, at: int) -> None:
         running.check_time()
@@ -156,7 +163,12 @@ class _Reader:
             self.roles[role][name] = node
 
     def include(self, node: Node) -> None:
-        self.knowledge_files.append(self.folder / name_of(self.text, node.parts[1]))
+        self.knowledge_files.append(self._file(node))
+
+    def _file(self, node: Node) -> Path:
+        if "\0" in node.parts[1]:
+            raise self._error("this file name holds a NUL character; retype it", node.parts[1])
+        return self.folder / name_of(self.text, node.parts[1])
 
     def setting(self, node: Node) -> None:
         _, option, value = node.parts
@@ -214,7 +226,7 @@ class _Reader:
             if self.roles["observed"]:
                 declared = next(iter(self.roles["observed"].values()))
                 raise self._error("a table's columns are its variables; choose some with `set columns`", declared)
-            return Data(self.folder / name_of(self.text, node.parts[1]))
+            return Data(self._file(node))
         return None
 
     def _model(self, variables: tuple[str, ...]) -> Model:

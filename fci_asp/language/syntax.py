@@ -91,7 +91,7 @@ def _parser(grammar: str) -> Lark:
 
 def parsed(text: Text, grammar: str, rule: str = "start") -> list[Any]:
     """The parts of the text, by one of the files in grammar/. Raises lark's UnexpectedInput."""
-    parser = _parser(grammar).parse_interactive(text.text, rule)
+    parser: Any = _parser(grammar).parse_interactive(text.text, rule)
     try:
         for number, token in enumerate(parser.iter_parse()):
             running.check_time()
@@ -101,7 +101,7 @@ def parsed(text: Text, grammar: str, rule: str = "start") -> list[Any]:
                     "or write one edge a line in a .fci file",
                     text.at(token),
                 )
-        root: Any = parser.feed_eof()
+        root = parser.feed_eof()
     except UnexpectedInput as error:
         error.interactive_parser = parser  # from which it learns what would have fitted
         raise

@@ -1,5 +1,6 @@
 """`convert`, `-o`, and what each says it left out."""
 
+import gzip
 import os
 import subprocess
 import sys
@@ -26,6 +27,11 @@ def test_the_extension_gives_the_format(run, examples, tmp_path, name, start):
     text = (tmp_path / name).read_text()
     assert text.startswith(start)
     assert "Pollution" in text
+
+
+def test_a_gz_file_is_packed(run, spec, tmp_path):
+    run("convert", spec("A -> B"), "-o", tmp_path / "g.dot.gz")
+    assert gzip.decompress((tmp_path / "g.dot.gz").read_bytes()).startswith(b"digraph")
 
 
 def test_losses_are_reported(run, spec):

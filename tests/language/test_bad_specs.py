@@ -34,6 +34,7 @@ from fci_asp.api import subject
         ("selection S\nS -> A\n", "2:3", ["'S'", "'A'"]),
         ("A -> B\nset alpa 0.1", "2:5", ["did you mean 'alpha'"]),
         ("A -> B\nset alpha lots", "2:11", ["'lots'", "between 0 and 1"]),
+        ('A -> B\nknowledge "\0"', "2:11", ["NUL"]),
         ("{} -> B", "1:1", ["empty"]),
         ("é -> A\ne\u0301 -> B", "2:1", ["two kinds of accent"]),
         ("dag { A -> B }", "1:5", ["--from dagitty"]),
@@ -69,11 +70,12 @@ OTHER = GROUP.replace("v", "w")
     "text",
     [
         f"{GROUP} -> {OTHER}",
+        f"{GROUP} -> {OTHER}\n",
         f"pag {{ {GROUP} o-o {OTHER} }}",
         f"rule r: {GROUP} o-o {OTHER} => A --> B",
         f"expect {GROUP} is equivalent to {OTHER}",
     ],
-    ids=["model", "graph", "rule", "equivalence"],
+    ids=["model", "plain line", "graph", "rule", "equivalence"],
 )
 def test_groups_that_expand_too_far_are_refused(text):
     with pytest.raises(fci_asp.LimitError, match="2,000,000 edges"):

@@ -1,5 +1,6 @@
 """What valid specs mean."""
 
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -32,6 +33,7 @@ def model(text):
         ("{A,\n B # a comment\n ,C,\n} -> D", {"AD", "BD", "CD"}),
         ("\n\n# first\nA -> B # why\n;;\n\tB -> C\n", {"AB", "BC"}),
         ("A -> B\nA -> B\nB -> C -> D\nD -> E\n", {"AB", "BC", "CD", "DE"}),
+        ('{A, "B"} -> { C }\nD <- {A,C}\nE <- D\n', {"AC", "BC", "AD", "CD", "DE"}),
         ("a -> A\n", {"aA"}),
         ('A -> B\n"B" -> C\n', {"AB", "BC"}),
     ],
@@ -112,6 +114,17 @@ def test_others_is_every_variable_that_the_claim_does_not_name():
 def test_however_it_was_saved(spec, encoding, line_end):
     text = '# café\nlatent Größe\nGröße -> {Âge, "é t é"}\nÂge -> Y\n'
     assert fci_asp.load(spec(text.replace("\n", line_end).encode(encoding))).source == model(text)
+
+
+@pytest.mark.parametrize("name", ["Ú", "É", "ß", "Ã©"])
+def test_short_utf_8_is_never_taken_for_windows_text(spec, name):
+    assert fci_asp.load(spec(f'observed "{name}"')).source.variables == (name,)
+
+
+def test_parsing_from_several_threads():
+    with ThreadPoolExecutor(4) as pool:
+        found = pool.map(model, (f"pag {{ a{n} o-> b <-o c{n} }}" for n in range(200)))
+    assert [graph.variables for graph in found] == [(f"a{n}", "b", f"c{n}") for n in range(200)]
 
 
 def test_declarations_and_settings():

@@ -50,7 +50,7 @@ class Dossier:
         self.shelf = Shelf()
         self.edges: list[dict[str, Any]] = [{"ends": pair} for pair in self._pairs]
         self.cells: dict[Pair, dict[str, Any]] = {pair: {} for pair in (table.verdicts if table else ())}
-        self.fences: list[list[int]] = []  # for each variable as a cause, then as an effect: proofs of the other cells
+        self.fences: list[list[int | None]] = []  # proofs of the other cells: one for each row, then each column
         self.pictures: list[str] = []
         self.cut_short = False
         self._weak = table.weak if table else {}
@@ -115,7 +115,10 @@ class Dossier:
         }
         kept = {pair: cell for pair, cell in self.cells.items() if cell or pair in table.verdicts}
         self.cells = dict(sorted((unparted | kept).items()))
-        self.fences = [[entry for entry, _ in side] for side in (causes, effects)]
+        for a, b in self._weak:
+            if b not in causes[a][1] and not self.cells[a, b]:
+                self.cells[a, b]["proof"] = [min(causes[a][0], effects[b][0], key=self.ledger.sizes.__getitem__)]
+        self.fences = [[None if e in self.ledger.doubtful else e for e, _ in side] for side in (causes, effects)]
 
     def _marks(self) -> None:
         graph, names = self._graph.marked, self._graph.variables

@@ -128,6 +128,18 @@ def test_a_cell_with_no_stored_reason_gives_a_command_that_has_it(opened, spec, 
     assert "knowledge" in run("ask", path, "A causes C").stdout
 
 
+def test_a_verdict_from_data_shows_its_support(opened, examples):
+    table = fci_asp.simulate(examples / "breathing.fci", 150).to_pandas()
+    table["Group"] = ["<b>north</b>", "south", None] * 50
+    graph = fci_asp.pag(table)
+    page, causes = opened(graph), graph.causes()
+    expect(page.get_by_role("row", name="Group categorical")).to_contain_text("50<b>north</b>, south")
+    a, b = (graph.variables[v] for v in min(causes.table.weak))
+    cell(page, a, b).click()
+    expect(page.locator("#reasons")).to_contain_text(f"The best graph says {graph.causes(a, b).leaning}")
+    expect(page.locator("#reasons")).to_contain_text(f"{causes.support(a, b):.2f}")
+
+
 @pytest.mark.parametrize("text", ["observed A", "pag { A --> B; B --> C; C --> A }", "A _||_ C; observed B"])
 def test_odd_graphs_fit_a_phone(opened, text):
     page = opened(fci_asp.parse(text))

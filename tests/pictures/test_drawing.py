@@ -284,12 +284,17 @@ def test_a_graph_too_large_for_layers_is_still_right():
     assert set(Seen(picture(chain(names))).edges) == edges(*((a, "-->", b) for a, b in pairwise(names)))
 
 
-def test_the_picture_in_the_readme_is_current(examples):
-    """To renew it: fci-asp pag examples/breathing.fci -o docs/images/breathing.svg"""
+@pytest.mark.parametrize(
+    ("name", "command", "claims"),
+    [("breathing", "pag", []), ("answers", "ask", ["Smoking causes Breathing", "Income causes Smoking"])],
+)
+def test_the_pictures_in_the_docs_are_current(run, examples, name, command, claims):
+    """To renew one, run its command in docs/pictures.md with -o docs/images/NAME.svg."""
 
     def without_geometry(text):  # which may shift with the version of Graphviz
         return re.sub(r' (d|points|viewBox|width|height|[cr]?[xy])="[^"]*"', "", text)
 
-    stored = (examples.parent / "docs" / "images" / "breathing.svg").read_text()
-    assert without_geometry(stored) == without_geometry(fci_asp.pag(examples / "breathing.fci").export("svg")[0])
+    stored = (examples.parent / "docs" / "images" / f"{name}.svg").read_text(encoding="utf-8")
+    fresh = run(command, examples / "breathing.fci", *claims, "--to", "svg").stdout
+    assert without_geometry(stored) == without_geometry(fresh)
     assert xml.fromstring(stored)[0].get("fill") == "#ffffff"

@@ -154,3 +154,27 @@ def test_every_pair_of_a_published_network_has_its_reason(data, network):
         if "proof" in cell:
             check_proof(page, a, b, cell["verdict"], cell["proof"])
     assert len(page.report.html.encode()) < 10 * 2**20
+
+
+@pytest.mark.slow
+def test_a_report_from_data_has_columns_support_and_fit(data):
+    files = data / "cites"
+    report = fci_asp.report(files / "cites.cov.txt", knowledge=files / "cites.knowledge.txt")
+    page = Page(report)
+    assert all(words in page.text for words in ("Columns", "variance 1", "Fit: ", "before GPQ before"))
+    assert str(files) not in report.html
+    for a, b, cell in page.cells():
+        answer = report.graph.causes(page.names[a], page.names[b])
+        assert (cell["verdict"], cell.get("leaning")) == (answer.verdict, answer.leaning)
+        shown = page.data["support"][a].get(str(b), page.data["usualSupport"])
+        assert "models" in cell or shown == pytest.approx(answer.support, abs=0.006)
+        if cell["verdict"] != "unknown":
+            assert not any("rejects" in step[0] for step in page.steps(cell["proof"]))
+
+
+@pytest.mark.slow
+def test_a_picture_from_data_shows_support_and_sign(data):
+    graph = fci_asp.pag(data / "cites" / "cites.cov.txt")
+    shown = re.findall(r">([\d.]*) ?\(([+\u2212])\)<", graph.export("svg")[0])[:-1]  # the last is in the legend
+    wanted = [(f"{d['support']:.2f}", d["sign"]) for d in map(graph.edge_details, graph.edges)]
+    assert [(figure or "1.00", sign.replace("\u2212", "-")) for figure, sign in shown] == wanted

@@ -31,7 +31,7 @@ class Ledger:
     def __init__(self, analysis: Analysis, edges: Mapping[frozenset[str], int]) -> None:
         self._analysis, self._edges = analysis, edges
         self._numbers: dict[Entry, int] = {}
-        self._sizes: list[int] = []
+        self.sizes: list[int] = []  # of each entry's proof, with shared steps counted each time
         evidence = None if analysis.is_open else analysis.evidence
         self._rejected = set(evidence.rejected) if isinstance(evidence, Supported) else set()
         self.doubtful: set[int] = set()  # the entries that rest on an independence which the table rejects
@@ -45,8 +45,8 @@ class Ledger:
         edges = sorted(self._edges[pair] for pair in pairs if pair in self._edges)
         entry = Entry(sentence, tuple(dict.fromkeys(premises)), tuple(edges))
         if entry not in self._numbers:
-            self._numbers[entry] = len(self._sizes)
-            self._sizes.append(1 + sum(self._sizes[premise] for premise in entry.premises))
+            self._numbers[entry] = len(self.sizes)
+            self.sizes.append(1 + sum(self.sizes[premise] for premise in entry.premises))
         if not self.doubtful.isdisjoint(entry.premises):
             self.doubtful.add(self._numbers[entry])
         return self._numbers[entry]
@@ -72,7 +72,7 @@ class Ledger:
                 for name, *names in proofs.step_record(self._analysis, step)["concludes"]:
                     relation = names[: name == "proved"]
                     atom = (name, *relation, *map(self._analysis.number.get, names[len(relation) :]))
-                    self.proving[atom] = min(self.proving.get(atom, entry), entry, key=self._sizes.__getitem__)
+                    self.proving[atom] = min(self.proving.get(atom, entry), entry, key=self.sizes.__getitem__)
 
     def barrier(self, prover: Prover, pair: Pair) -> int | None:
         step = prover.barrier(*pair)

@@ -139,8 +139,8 @@ function counterModels(cell, path) {
 
 function showCell(a, b, event) {
   const verdict = verdictOf(a, b);
-  const fenced = () => [data.fences[0][a], data.fences[1][b]].map((step) => unfold([step])).sort((p, q) => p.length - q.length)[0];
-  const cell = data.cells[a][b] ?? (data.fences.length ? { proof: fenced() } : {});
+  const fences = data.fences.map((side, axis) => side[axis ? b : a]).filter((step) => step !== null);
+  const cell = data.cells[a][b] ?? { proof: fences.map((step) => unfold([step])).sort((p, q) => p.length - q.length)[0] };
   const inModel = data.effectsInModel?.[a].includes(b);
   const support = data.support[a][b] ?? ((cell.leaning ?? verdict) === data.usual ? data.usualSupport : null);
   let content;
@@ -165,7 +165,7 @@ function showCell(a, b, event) {
   present(
     event,
     make("h2", {}, `Does ${data.names[a]} cause ${data.names[b]}? `, badge(verdict)),
-    cell.leaning && paragraph(`The best graph says ${cell.leaning}, but the data do not support that well enough to rely on it.`),
+    cell.leaning && paragraph(`The best graph says ${cell.leaning}, but that is not reliable: its support is low, it changes with the settings, or the table rejects an independence behind it.`),
     support !== null && paragraph(`Support for ${cell.leaning ?? verdict}: ${support.toFixed(2)}, on a scale from 0 to 1.`),
     content,
     inModel !== undefined && make("p", { class: "quiet" }, `In the model behind this page, it ${inModel ? "does" : "does not"}.`),

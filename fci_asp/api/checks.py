@@ -58,7 +58,7 @@ class Checks(Results[Check]):
         ]
         return [
             *(line for check in self for line in check.lines()),
-            ", ".join(totals) if self else "No `expect` lines to check.",
+            ", ".join(totals) if results else "No `expect` lines to check.",
         ]
 
     def to_json(self) -> dict[str, Any]:

@@ -18,7 +18,7 @@ class Facts(Result):
     def __init__(self, orientation: Orientation, names: tuple[str, ...], notes: tuple[str, ...]) -> None:
         self.facts, self.names, self._notes = orientation.facts, names, notes
         self.encodings = [str(resources.encoding_path(name)) for name in orientation.encodings]
-        self.command = shlex.join(["python", "-m", "clingo", *self.encodings, "facts.lp"])
+        self.command = shlex.join(["python", "-m", "clingo", "-Wno-file-included", *self.encodings, "facts.lp"])
 
     @property
     def notes(self) -> tuple[str, ...]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from fci_asp.errors import LimitError
 from fci_asp.graphs.marked import CIRCLE, HEAD, MarkedGraph
@@ -15,8 +16,9 @@ from fci_asp.search.definitions import model_facts
 from fci_asp.solver import Atoms, Program, facts
 
 MAX_OPEN_TRIPLES = 10_000_000
-MAX_ANCESTRY = 20_000_000
+MAX_ANCESTOR_PAIRS = 4_000_000
 
+_VARIED = ["--heuristic=Domain", "--sign-def=rnd", "--save-progress=0", "--score-other=no", "--no-init-moms"]
 SHOW_MODEL = "#show arc/2. #show bidirected/2."
 
 
@@ -31,6 +33,7 @@ class Request:
     effects: Collection[int] = ()  # further variables whose ancestors are needed
     dags: bool = False  # hidden causes matter even if no statement speaks of them
     marks: bool = False  # head/2 and tail/2 are needed
+    varied: bool = False  # for brave and cautious reasoning: each answer set should differ widely from the last
     encodings: Sequence[str] = ()
     text: str = SHOW_MODEL
     flags: Sequence[str] = ()
@@ -52,9 +55,9 @@ class Space:
         assumed = "".join(f"{{assumed({key})}}." if request.optional else f"assumed({key})." for key in request.known)
         claims = claim_facts(statements, self.vertices, request.known)
         return Program(
-            [*encodings, "claims/claims.lp", *request.encodings],
+            [*encodings, "claims/claims.lp", *request.encodings, *["candidates/variety.lp"] * request.varied],
             f"{text}{claims}{assumed}#show.{request.text}",
-            flags=request.flags,
+            flags=[*request.flags, *_VARIED * request.varied],
         )
 
     def _guess(self, request: Request, statements: Keyed) -> tuple[list[str], str]:
@@ -72,15 +75,18 @@ class Space:
         arcs, bidirected = (tuple((name[a], name[b]) for a, b in of_kind) for of_kind in pairs)
         return Model(tuple(name.values()), arcs, bidirected, selection=frozenset(name[s] for s in selected))
 
-    def _shallow(self, request: Request, statements: Keyed, neighbours: Sequence[set[int]]) -> tuple[str, int]:
-        """The variables whose ancestors nothing asks about, and how many others there are."""
-        deep = effects(statements, self.vertices).union(request.effects)
-        for statement in statements.values():
-            for relation, first, second in parts(statement, self.vertices):
-                if relation.endswith(("directly_causes", "shares_hidden")):
-                    far = set(second)
-                    deep.update(v for a in first for b in neighbours[a] & far for v in (a, b))
-        return facts("shallow", (v for v in self.vertices if v not in deep)), len(deep)
+
+def _shallow(deep: set[int], before: Sequence[Collection[int]]) -> str:
+    """Mark the vertices whose ancestors nothing asks about. `before` has each vertex's possible parents."""
+    pairs = 0
+    for v in deep if len(deep) * len(before) > MAX_ANCESTOR_PAIRS else ():
+        pairs += len(closure([v], before))
+        if pairs > MAX_ANCESTOR_PAIRS:
+            raise LimitError(
+                f"this involves more than {MAX_ANCESTOR_PAIRS:,} pairs of a variable and its possible ancestors, which "
+                "is the limit; ask about smaller groups, or about a part of the model"
+            )
+    return facts("shallow", (v for v in range(len(before)) if v not in deep))
 
 
 def _connections(dag: Dag, statements: Keyed) -> str:
@@ -102,7 +108,7 @@ class OneModel(Space):
     def _guess(self, request: Request, statements: Keyed) -> tuple[list[str], str]:
         dag = self.own.dag
         deep = effects(statements, self.vertices).union(request.effects)
-        text = model_facts(dag) + facts("shallow", (v for v in range(len(dag.names)) if v not in deep))
+        text = model_facts(dag) + _shallow(deep, dag.parents)
         if any(statement.relation == "adjacent" for statement in statements.values()):
             neighbours = inseparable_pairs(dag).neighbours
             text += facts("adjacent", ((a, b) for a, others in enumerate(neighbours) for b in others))
@@ -127,9 +133,10 @@ class OneClass(Space):
 
     def _guess(self, request: Request, statements: Keyed) -> tuple[list[str], str]:
         marks = self.pag.marks
-        shallow, deep = self._shallow(request, statements, self.pag.neighbours)
+        shallow = _shallow(self._deep(statements).union(request.effects), self._before)
         kind = "selection" if self.selection else "dags" if request.dags or needs_dag(statements) else "plain"
-        self._refuse_if_too_large(deep, paired=kind != "plain" or request.relaxed)
+        if kind != "plain" or request.relaxed:
+            self._refuse_too_many_circles()
         text = (
             facts("observed", self.vertices)
             + facts("edge", (pair for pair in marks if pair[0] < pair[1]))
@@ -139,21 +146,29 @@ class OneClass(Space):
         return [f"candidates/{kind}.lp"], text + shallow + _connections(self.member.dag, statements)
 
     def possible_ancestors(self, vertices: Collection[int]) -> set[int]:
-        behind = [[u for u in others if self.pag.marks[v, u] != HEAD] for v, others in enumerate(self.pag.neighbours)]
-        return set(self.vertices) if self.selection else closure(vertices, behind)
+        return set(self.vertices) if self.selection else closure(vertices, self._before)
 
-    def _refuse_if_too_large(self, deep: int, paired: bool) -> None:
+    @cached_property
+    def _before(self) -> list[list[int]]:
+        return [[u for u in others if self.pag.marks[v, u] != HEAD] for v, others in enumerate(self.pag.neighbours)]
+
+    def _deep(self, statements: Keyed) -> set[int]:
+        """The variables whose ancestors matter: effects, and the ends of edges that a candidate may leave out."""
+        deep = effects(statements, self.vertices)
+        for statement in statements.values():
+            for relation, first, second in parts(statement, self.vertices):
+                if relation.endswith(("directly_causes", "shares_hidden")):
+                    far = set(second)
+                    deep.update(v for a in first for b in self.pag.neighbours[a] & far for v in (a, b))
+        return deep
+
+    def _refuse_too_many_circles(self) -> None:
         circles = [sum(self.pag.marks[a, b] == CIRCLE for a in others) for b, others in enumerate(self.pag.neighbours)]
-        if paired and sum(count * count for count in circles) > 2 * MAX_OPEN_TRIPLES:
+        if sum(count * count for count in circles) > 2 * MAX_OPEN_TRIPLES:
             hub = self.variables[circles.index(max(circles))]
             raise LimitError(
                 f"the circles, most of them at '{hub}', combine in more than {MAX_OPEN_TRIPLES:,} ways, which is the "
                 "limit; ask about a part of the model, or use --graph poipg"
-            )
-        if deep * len(self.variables) > MAX_ANCESTRY:
-            raise LimitError(
-                f"this needs the ancestors of {deep:,} among {len(self.variables):,} variables, and the product may be "
-                f"at most {MAX_ANCESTRY:,}; use smaller groups, or fewer claims at a time"
             )
 
 

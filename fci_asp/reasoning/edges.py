@@ -30,4 +30,4 @@ def prove_mark(analysis: Analysis, graph: MarkedGraph, other: int, at: int) -> M
         prover = Prover(analysis.evidence, graph.kind, analysis.rules(graph.kind), core)
         if prover.has(mark, other, at):
             return MarkProof(other, at, mark, tuple(prover.steps([prover.mark(mark, other, at)])))
-    return MarkProof(other, at, mark, tuple(by_search(analysis, Request(core, marks=True), denial)))
+    return MarkProof(other, at, mark, tuple(by_search(analysis, Request(core, marks=True), denial, (other, at))))

@@ -8,7 +8,7 @@ from fci_asp.errors import ConflictError
 from fci_asp.graphs.separation import open_path
 from fci_asp.language.claims import Statement
 from fci_asp.reasoning.analysis import Analysis
-from fci_asp.reasoning.candidates import AnyClass, OneClass, Request
+from fci_asp.reasoning.candidates import AnyClass, Request
 from fci_asp.reasoning.claim_facts import Keyed, parts
 from fci_asp.reasoning.closed_world import conflict_error
 from fci_asp.reasoning.proofs import Prover, Step
@@ -18,6 +18,7 @@ from fci_asp.solver.tracing import Atom
 
 _MAX_PAIRS_TO_PROVE = 200
 _MAX_VARIABLES_FOR_KNOWLEDGE_ALONE = 12
+_CONFLICTS_TO_SPARE_A_FACT = 100
 ASKED = "ask(0)"
 
 Literal = tuple[str, int, int]  # a relation of claims.lp, and a pair
@@ -52,7 +53,8 @@ def _from_knowledge_alone(analysis: Analysis, statement: Statement, denial: dict
     kept = set(everyone)
     if len(kept) > _MAX_VARIABLES_FOR_KNOWLEDGE_ALONE:
         # Reason about the variables that are named, and a few that stand for the rest.
-        known = {key: s for key, s in known.items() if key in core or len(s.vertices & statement.vertices) > 1}
+        near = statement.vertices.union(*(s.vertices for s in core.values() if len(s.vertices) <= 3))
+        known = {key: s for key, s in known.items() if key in core or len(s.vertices & near) > 1}
         kept = statement.vertices.union(*(g for s in known.values() for g in (*s.groups, s.given) if len(g) <= 3))
         kept.update(next(iter(g)) for s in known.values() for g in s.groups if kept.isdisjoint(g) and g)
         spare = [v for v in everyone if v not in kept][: len(known) + 1]
@@ -113,7 +115,7 @@ def _reading(
     return None
 
 
-def by_search(analysis: Analysis, request: Request, denial: dict[str, bool]) -> list[Step]:
+def by_search(analysis: Analysis, request: Request, denial: dict[str, bool], around: Sequence[int] = ()) -> list[Step]:
     """A minimal set of facts that, with the request's knowledge, leaves no candidate with `denial`.
 
     Each mark among them is first proved by the rules. The adjacencies count as given.
@@ -121,16 +123,29 @@ def by_search(analysis: Analysis, request: Request, denial: dict[str, bool]) -> 
     space = analysis.space
     program = space.program(replace(request, relaxed=True))
     atoms = program.atoms("fact", 1)
-    needed = [atoms[atom][0] for atom in program.minimal_core(list(atoms), denial)]
     known = tuple(request.known.values())
     if isinstance(space, AnyClass):
-        return [Step("search", statements=(*(space.listed[f"listed({n})"] for _, n in needed), *known))]
-    assert isinstance(space, OneClass)
+        listed = (space.listed[f"listed({atoms[atom][0][1]})"] for atom in program.minimal_core(list(atoms), denial))
+        return [Step("search", statements=(*listed, *known))]
+    # Facts near the question make for a short proof.
+    named = {v for statement in (*known, *request.asked.values()) for v in statement.vertices}
+    distance = _distances(analysis.evidence.neighbours, named.union(around))
+    nearest = sorted(atoms, key=lambda atom: sum(distance[v] for v in atoms[atom][0][1:3]))
+    needed = [atoms[atom][0] for atom in program.minimal_core(nearest, denial, _CONFLICTS_TO_SPARE_A_FACT)]
     steps = []
     if marks := [fact[1:] for fact in needed if fact[0] == "mark"]:
         prover = Prover(analysis.evidence, "pag", analysis.rules(), {})
         steps = prover.steps([prover.mark(mark, a, b) for a, b, mark in marks])
     return [*steps, Step("search", via=tuple(needed), statements=known)]
+
+
+def _distances(neighbours: Sequence[set[int]], start: set[int]) -> list[int]:
+    distance = [len(neighbours)] * len(neighbours)
+    for steps in range(len(neighbours)):
+        for v in start:
+            distance[v] = steps
+        start = {w for v in start for w in neighbours[v] if distance[w] == len(neighbours)}
+    return distance
 
 
 def separated_pairs(steps: Sequence[Step]) -> list[tuple[int, int]]:

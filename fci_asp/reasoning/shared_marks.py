@@ -28,7 +28,7 @@ class SharedMarks:
 def shared_marks(analysis: Analysis) -> SharedMarks:
     """An end keeps its circle iff some candidate has a head there and another a tail."""
     show = _SHOW_MARKS + (" #show apart(A,B) : pair(A,B), not joined(A,B)." if analysis.is_open else "")
-    possible = consistent(analysis, Request(marks=True, text=show)).consequences("brave")
+    possible = consistent(analysis, Request(marks=True, varied=True, text=show)).consequences("brave")
     assert possible is not None
     heads, tails = set(possible["head"]), set(possible["tail"])
     marks: dict[Pair, Mark] = {

@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache, partial
 from itertools import combinations, count
 from math import comb
 
 from fci_asp import running
 from fci_asp.errors import LimitError, TimeLimitError
 from fci_asp.graphs.model import Model, Pair
-from fci_asp.graphs.separation import d_separated
+from fci_asp.graphs.separation import d_connected
 from fci_asp.search.bounds import Bounds, Search
 from fci_asp.search.evidence import Evidence
 
@@ -77,10 +78,10 @@ class Oracle:
 class ModelOracle(Oracle):
     def __init__(self, model: Model) -> None:
         super().__init__(model.observed)
-        self._dag = model.dag
+        self._connected = lru_cache(maxsize=2**15)(partial(d_connected, model.dag))  # one walk serves every b
 
     def independent(self, a: int, b: int, given: Collection[int]) -> bool:
-        return d_separated(self._dag, a, b, given)
+        return b not in self._connected(a, frozenset(given))
 
 
 def count_subsets(pool_sizes: Iterable[int], depth: int | None) -> int:

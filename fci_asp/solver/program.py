@@ -3,8 +3,8 @@
 import math
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from types import SimpleNamespace
 from typing import Any, Literal
 
@@ -69,18 +69,17 @@ class Program:
         return self._last(assume, models=1)
 
     def satisfiable(self, assume: Assumptions | None = None) -> bool:
-        return sum(1 for _ in self._search(assume, models=1)) > 0
+        return not self._refuted(assume)
 
     def answer_sets(self, assume: Assumptions | None = None, limit: int = 0) -> Iterator[Atoms]:
         """Each answer set, or at most `limit`. Pass the flag --project to count them by their shown atoms."""
-        with closing(self._search(assume, models=limit)) as models:
-            yield from map(_atoms, models)
+        return self._each(assume, models=limit)
 
     def improving(self, assume: Assumptions | None = None) -> Iterator[Atoms]:
         """Ever cheaper answer sets, with `cost` kept current. If the iteration ends, the last one is optimal."""
-        with closing(self._search(assume, models=0, opt_mode="opt")) as models:
-            for model in models:
-                yield _atoms(model)
+        with closing(self._each(assume, models=0, opt_mode="opt")) as found:
+            for atoms in found:
+                yield atoms
                 if not any(self.cost):
                     return
 
@@ -91,58 +90,65 @@ class Program:
         """The shown atoms that hold in some answer set, or in all. None if there is no answer set."""
         return self._last(assume, models=0, enum_mode=mode)
 
-    def minimal_core(self, atoms: Sequence[str], assume: Assumptions | None = None) -> list[str]:
-        """A subset of the atoms that still leaves no answer set, with none to spare. Later ones are dropped first."""
+    def minimal_core(
+        self, atoms: Sequence[str], assume: Assumptions | None = None, conflicts: int | None = None
+    ) -> list[str]:
+        """A subset of the atoms that still leaves no answer set, with none to spare. Earlier ones are preferred.
 
-        def fails(subset: list[str]) -> bool:
-            return not self.satisfiable({**dict.fromkeys(subset, True), **(assume or {})})
+        An atom is also kept if the solver cannot show within so many `conflicts` that it can go.
+        """
 
-        needed: list[str] = []
-        pending = list(atoms)
-        if not fails(pending):
+        def core_of(subset: list[str], limit: int | None) -> list[str] | None:
+            if not self._refuted({**(assume or {}), **dict.fromkeys(subset, True)}, limit):
+                return None
+            core = set(self.core)
+            return [atom for atom in subset if atom in core]
+
+        kept, size = None, 8
+        while kept is None and size < len(atoms):
+            kept, size = core_of(list(atoms[:size]), conflicts), size * 3 // 2
+        if kept is None and (kept := core_of(list(atoms), None)) is None:
             raise ValueError("the atoms can all hold together")
-        pending = self._in_core(pending)
-        while pending:
-            atom = pending.pop()
-            if fails(needed + pending):
-                pending = self._in_core(pending)
-            else:
-                needed.append(atom)
-        return needed[::-1]
+        for atom in reversed(kept):
+            if atom in kept and (smaller := core_of([other for other in kept if other != atom], conflicts)) is not None:
+                kept = smaller
+        return kept
 
-    def _in_core(self, atoms: list[str]) -> list[str]:
-        core = set(self.core)
-        return [atom for atom in atoms if atom in core]
+    def _refuted(self, assume: Assumptions | None, conflicts: int | None = None) -> bool:
+        with self._solving(assume, models=1, solve_limit=conflicts or "umax") as handle:
+            return handle is None or bool(_finished(handle).get().unsatisfiable)
 
-    def _last(self, assume: Assumptions | None, models: int, enum_mode: str = "auto") -> Atoms | None:
-        symbols = None
-        for model in self._search(assume, models=models, enum_mode=enum_mode):
-            symbols = model.symbols(shown=True)
-        return None if symbols is None else _parsed(symbols)
+    def _last(self, assume: Assumptions | None, **settings: object) -> Atoms | None:
+        with self._solving(assume, **settings) as handle:
+            model = None if handle is None else _finished(handle).last()
+            return None if model is None else _atoms(model)
 
-    def _search(
-        self, assume: Assumptions | None, models: int, enum_mode: str = "auto", opt_mode: str = "ignore"
-    ) -> Any:
+    def _each(self, assume: Assumptions | None, **settings: object) -> Generator[Atoms, None, None]:
+        with self._solving(assume, stepwise=True, **settings) as handle:
+            while handle and (model := _finished(handle).model()):
+                self.cost = tuple(model.cost)
+                yield _atoms(model)
+                running.check_time()
+                handle.resume()
+
+    @contextmanager
+    def _solving(
+        self, assume: Assumptions | None, stepwise: bool = False, **settings: object
+    ) -> Iterator[clingo.SolveHandle | None]:
+        """A search in the background, or None if an assumed atom has no rule. Afterwards `core` is current."""
         running.check_time()
         literals: dict[int, list[str]] = defaultdict(list)
         for text, value in (assume or {}).items():
             if literal := self._literal(text):
                 literals[literal if value else -literal].append(text)
-            elif value:  # no rule can derive it
+            elif value:
                 self.core = [text]
+                yield None
                 return
-        settings: Any = self._control.configuration.solve
-        settings.models, settings.enum_mode, settings.opt_mode = models, enum_mode, opt_mode
-        with self._control.solve(list(literals), yield_=True, async_=True) as handle:
-            while True:
-                handle.resume()
-                while not handle.wait(min(_POLL_SECONDS, running.remaining())):
-                    running.check_time()
-                if (model := handle.model()) is None:
-                    break
-                self.cost = tuple(model.cost)
-                yield model
-                running.check_time()
+        for name, setting in ({"enum_mode": "auto", "opt_mode": "ignore", "solve_limit": "umax"} | settings).items():
+            setattr(self._control.configuration.solve, name, setting)
+        with self._control.solve(list(literals), yield_=stepwise, async_=True) as handle:
+            yield handle
             if handle.get().unsatisfiable:
                 self.core = [text for literal in handle.core() for text in literals[literal]]
 
@@ -161,6 +167,13 @@ class Program:
             ground()
         else:
             _abandon_when_late(ground)
+
+
+def _finished(handle: clingo.SolveHandle) -> clingo.SolveHandle:
+    """Wait in short steps: a blocking call would ignore Ctrl-C and the time limit."""
+    while not handle.wait(min(_POLL_SECONDS, running.remaining())):
+        running.check_time()
+    return handle
 
 
 def _abandon_when_late(work: Callable[[], None]) -> None:
@@ -192,12 +205,8 @@ def _on_symbols(function: Callable[..., str]) -> Callable[..., clingo.Symbol]:
 
 
 def _atoms(model: clingo.Model) -> Atoms:
-    return _parsed(model.symbols(shown=True))
-
-
-def _parsed(symbols: Iterable[clingo.Symbol]) -> Atoms:
     atoms: Atoms = defaultdict(list)
-    for symbol in symbols:
+    for symbol in model.symbols(shown=True):
         # Splitting the text is twice as fast as walking the symbol.
         name, _, arguments = str(symbol).partition("(")
         try:

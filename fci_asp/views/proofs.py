@@ -157,7 +157,7 @@ class _Wording:
         )
 
     def r4(self) -> str:
-        return self._discriminated("{B} *-- {C}: {C} causes {B}", "{A} *-> {C} <-* {B}")
+        return self._discriminated("{C} is no collider there: {C} --* {B}", "{A} *-> {C} <-* {B}")
 
     def discriminate(self) -> str:
         return self._discriminated("{C} is no collider between {A} and {B}", "{A} *-> {C} <-* {B}")
@@ -264,7 +264,7 @@ class _Wording:
 
     def _fact(self, kind: str, a: int, b: int, c: Any) -> str:
         if kind == "mark":
-            return f"{self.name(a)} {'*->' if c == 'head' else '*--'} {self.name(b)}"
+            return f"{self.name(a)} *-> {self.name(b)}" if c == "head" else f"{self.name(b)} --* {self.name(a)}"
         return f"{self.separation(a, c) if kind == 'noncollider' else self.separation(b, c)}"
 
 

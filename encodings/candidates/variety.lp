@@ -1,0 +1,6 @@
+% A heuristic, which changes no answer. Brave and cautious reasoning need fewest answer sets when each settles the
+% circles afresh, so the solver decides those first.
+
+#defined circle/2. #defined head/2.
+
+#heuristic head(A,B) : circle(A,B). [1,level]

@@ -131,6 +131,8 @@ def answer_diagram(answer: Answer, whole: bool = False) -> Diagram:
         on_poipg = finding.because == "theorems-silent" or any(step.rule in _POIPG_ONLY for step in finding.steps)
         graph = graph_on(subject, "poipg" if on_poipg else "pag")
         diagram = reasons.proof_diagram(diagram_of(graph), subject.analysis, finding.steps, about, whole)
+        if not finding.steps:  # say why there is no proof
+            diagram = replace(diagram, caption=(*diagram.caption, *map(str.strip, answer.reasons())))
     return replace(diagram, title=f"{answer.claim}: {answer.verdict}")
 
 
@@ -144,7 +146,6 @@ def _of_why(why: Why, whole: bool) -> Diagram:
     return replace(
         diagram,
         title=why.lines()[0],
-        meanings={**diagram.meanings, "focus": "The edge in question."},
         caption=(*why.adjacency.lines(), *diagram.caption, *circles),
     )
 

@@ -23,6 +23,7 @@ from fci_asp.views import graphs as wording
 from fci_asp.views.pictures import svg
 from fci_asp.views.pictures.graphs import model_diagram
 from fci_asp.views.pictures.layout import lay_out
+from fci_asp.views.pictures.lettering import printable
 from fci_asp.views.pictures.sheet import legend_entries, set_out
 from fci_asp.views.report import page
 from fci_asp.views.words import counted
@@ -42,15 +43,15 @@ class Report(Result, Questionable):
             )
         name = self.subject.study.name
         self._file = None if name.startswith("<") else Path(name).name  # the folder is nobody else's business
-        self.title = title or self._file or "Causal analysis"
+        self.title = printable(title or self._file or "Causal analysis")
         self._late = False
         with self.subject.timed():
-            with running.grace(SECONDS_TO_DRAW):
-                pictures = self._pictures()
             self._causes: Causes | None = graph.causes() if graph.valid and graph.complete else None
             if self._causes is not None and self._causes.table.rest == "undecided":
                 self._causes, self._late = None, True
             table = None if self._causes is None else self._causes.table
+            with running.grace(SECONDS_TO_DRAW):
+                pictures = self._pictures()
             dossier = Dossier(graph, table)
         self._late |= dossier.cut_short
         self.html = page.report(self._data(dossier, table), **pictures, **self._text(table))
@@ -142,7 +143,7 @@ class Report(Result, Questionable):
         return (*self.graph.notes, *["the time limit passed, so the report lacks some reasons"] * self._late)
 
     def lines(self) -> list[str]:
-        return self.html.splitlines()
+        return self.html.removesuffix("\n").split("\n")
 
     def __repr__(self) -> str:
         return f"<report on {self.title}; write it with .save('report.html')>"

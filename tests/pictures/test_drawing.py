@@ -168,6 +168,12 @@ def test_counter_models_stand_side_by_side(examples):
     assert seen.bold == edges("Income --> Smoking", "Smoking --> Cilia", "Cilia --> Breathing")
 
 
+def test_counter_models_of_a_large_graph_keep_the_part_that_matters():
+    study = fci_asp.parse("A -> B; observed " + ", ".join(f"V{n}" for n in range(30)))
+    for claim in ("A causes B", "nothing is hidden"):
+        assert Seen(fci_asp.ask(study, claim)).names == ["A", "B", "A", "B"]
+
+
 def test_why_and_compare_pick_out_their_edges(examples):
     assert Seen(fci_asp.why(examples / "breathing.fci", "Cilia", "Heart")).haloed == edges("Cilia <-> Heart")
     compared = fci_asp.compare(fci_asp.parse("pag { A o-o B; B o-o C }"), fci_asp.parse("pag { A o-o B; observed C }"))

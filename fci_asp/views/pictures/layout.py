@@ -111,7 +111,7 @@ class _Plan:
         elif len(self.links) > _MAX_LAYERED_EDGES or len(self.links) / 3 > len(self.nodes) > _MAX_ON_A_RING:
             self.jobs = [self._job("neato", 'mode=sgd, overlap=vpsc, sep="+14", splines=line, pack=20')]
         elif len(self.nodes) <= _MAX_ON_A_RING and len(self.links) > _DENSE * len(self.nodes):
-            self.jobs = [self._job("circo", "oneblock=true, mindist=0.9, splines=true")]
+            self.jobs = [self._job("circo", "oneblock=true, mindist=1.15, splines=true")]
         else:
             label = max([0, *(width_of(link.label, LABEL_SIZE) for link in self.links.values())])
             gaps = {"TB": 58 if label else 43, "LR": 43 + label}

@@ -51,7 +51,8 @@ def proof_diagram(
         for pair in settled:
             numbers[pair].append(str(number))
     used = set[frozenset[str]]().union(*(spoken_of for _, spoken_of in touched))
-    focus = touched[-1][1] if steps and closes(steps[-1]) else {frozenset(about)}
+    closed = bool(steps) and closes(steps[-1])
+    focus = touched[-1][1] if closed else {frozenset(about)}
     named = set(about).union(*used, *(proofs.step_record(analysis, step)["letters"].values() for step in steps))
 
     def linked(link: Link) -> Link:
@@ -64,14 +65,15 @@ def proof_diagram(
     listed = [f"{number}. {sentence}" for number, sentence in enumerate(proofs.sentences(analysis, steps), 1)]
     if len(listed) > _MAX_CAPTION_STEPS:
         listed[_MAX_CAPTION_STEPS - 2 : -1] = ["... (the text output has every step)"]
-    meanings = {"focus": "What the conclusion is read from.", "label": "The steps that settle its marks."}
+    stressed = "What the conclusion is read from." if closed else "The edge in question."
+    meanings = {"focus": stressed, "label": "The steps that settle its marks."}
     diagram = replace(
         graph,
         panels=(replace(panel, nodes=tuple(map(toned, panel.nodes)), links=tuple(map(linked, panel.links))),),
         meanings={**graph.meanings, **meanings, "faded": "Not needed for this proof."},
         caption=(*graph.caption, *listed),
     ).stressing(about)
-    if whole or len(panel.nodes) <= _MAX_VARIABLES_IN_FULL:
+    if whole or not named or len(panel.nodes) <= _MAX_VARIABLES_IN_FULL:
         return diagram
     return diagram.keeping(named if used else named | diagram.near(about, 1))
 
@@ -88,7 +90,8 @@ def causal_path(model: Model, statement: Statement) -> list[str]:
 def witness_diagram(
     witnesses: Mapping[str, Model], statement: Statement, about: Collection[str], annotations: Annotations, whole: bool
 ) -> Diagram:
-    """Unless `whole`, large models are cut down to the causal path and the variables beside those in question."""
+    """Unless `whole`, large models are cut down to the causal path and the variables beside those in question,
+    or, if the claim names none, beside those where the models differ."""
     models = [witnesses[truth] for truth in WITNESS_TITLES]
     each = [model_diagram(model, Annotations(positions=annotations.positions)) for model in models]
     diagram = side_by_side(each, list(WITNESS_TITLES.values()), agreed="plain")
@@ -102,4 +105,5 @@ def witness_diagram(
     diagram = replace(diagram, panels=tuple(panels), meanings=meanings).stressing(about)
     if whole or len(diagram.names) <= _MAX_VARIABLES_IN_FULL:
         return diagram
-    return diagram.keeping(diagram.near(about, 1).union(*paths))
+    differing = (name for panel in panels for link in panel.links if link.tone == "focus" for name in link.pair)
+    return diagram.keeping(diagram.near(about or differing, 1).union(*paths))

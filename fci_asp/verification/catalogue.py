@@ -75,7 +75,7 @@ def _soundness(output: str, selection: bool = False) -> list[Check]:
 
 def _any_set(triple: str, truth: str) -> Search:
     search = _search("separating_sets", triple, 7, 8, f"truth({truth}).")
-    return replace(search, subject=f"any separating set, for {triple} triples of {truth.upper()}s")
+    return replace(search, subject=f"{triple} triples of {truth.upper()}s with any set")
 
 
 def _unsound_for_ipgs(rule: str, fails_at: int) -> Proposition:

@@ -16,6 +16,7 @@ from fci_asp.verification.checks import Check, Finding, Job
 from fci_asp.verification.families import count_dags
 from fci_asp.verification.observations import Counterexample, Fact, confirmed
 
+_FLAGS = ("--configuration=trendy",)  # two to three times quicker than the default on the hardest statements
 _MARKS = ("head", "tail", "final_tail")
 _EVIDENCE = ("edge", "outside", "side")
 _SET_LAST = ("separated", "connected", "set")  # the facts whose last argument names a set
@@ -34,7 +35,7 @@ class Query:
         text = setting + self.text
         text += diverted(self.stepwise, _MARKS, "concluded_") if self.stepwise else ""
         text += prefixed(self.second_run, _EVIDENCE, "pag_") if self.second_run else ""
-        return Program(self.encodings, text)
+        return Program(self.encodings, text, flags=_FLAGS)
 
 
 Reader = Callable[[Atoms, Sequence[str]], Counterexample]
@@ -84,7 +85,9 @@ class Search(Check):
         setting = facts("variable", range(size)) + "selection_bias." * self.selection + "hidden_allowed." * self.hidden
         if self.shortcut and not self.shortcut.program(setting).satisfiable():
             return Finding()
-        if (atoms := self.query.program(setting).best()) is None:
+        program = self.query.program(setting)
+        # To show that there is no answer set is several times quicker with the optimiser off.
+        if not program.satisfiable() or (atoms := program.best()) is None:
             return Finding()
         names = list(islice(dict.fromkeys(chain(self.letters, ascii_uppercase)), size))
         return Finding(confirmed(replace(self.read(atoms, names), selection=self.selection, rules=self.rules)))

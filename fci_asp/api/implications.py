@@ -99,7 +99,7 @@ class TestedImplications(Implications):
         return [
             f"The table contradicts {f'{len(self.rejected):,}' if self.rejected else 'none'} of {tested}.",
             f"Each had the {self.test} test, and is rejected if its Holm-adjusted p is at most {self.alpha:g}.",
-            *[f"Too few rows allow no test of {untested:,} more."] * bool(untested),
+            *[f"The rows are too few to test {untested:,} more."] * bool(untested),
             *hidden,
             "",
             *indented(columns([["statement", "effect", "p", "Holm p", "rows", ""], *map(self._row, self)])),

@@ -52,7 +52,10 @@ def search_once(problem: Problem, table: Table) -> Evidence:
         with skeleton.until_the_time_limit():
             vote(skeleton, options.colliders, votes)
     _add_known_causes(skeleton, votes)
-    run = Run(options.method, test.name, oracle.alpha, table.rows, skeleton.complete, bool(table.missing.any()))
+    untested = [[a, b] for a, b in sorted(skeleton.untested) if b in skeleton.neighbours[a]]
+    run = Run(
+        options.method, test.name, oracle.alpha, table.rows, skeleton.complete, bool(table.missing.any()), untested
+    )
     return TestedEvidence(
         table.names, skeleton.neighbours, skeleton.separators, votes, run, partial(_report, skeleton, test)
     )

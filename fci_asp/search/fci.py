@@ -3,14 +3,20 @@
 Step D records the set that it finds. The printed step does not, and then orients some edges wrongly.
 """
 
+import math
 from collections.abc import Iterable
+from itertools import islice
 
+from fci_asp import running
+from fci_asp.errors import LimitError
 from fci_asp.search.bounds import Bounds, Search
 from fci_asp.search.evidence import Evidence
 from fci_asp.search.oracle import Oracle, Skeleton, count_subsets
 from fci_asp.solver import derive, facts
 
-_SAMPLED_EDGES = 3
+MAX_VARIABLES = 500  # where Possible-D-SEP is large
+
+_SAMPLED_VARIABLES = 100
 
 
 def fast_causal_inference(oracle: Oracle, depth: int | None = None, bounds: Bounds | None = None) -> Skeleton:
@@ -42,20 +48,46 @@ def possible_d_sep(evidence: Evidence, vertices: Iterable[int]) -> dict[int, set
 
 
 def try_possible_d_sep(skeleton: Skeleton) -> None:
-    """Step D. Its cost is known beforehand, and a few edges are often enough to show that it is hopeless."""
+    """Step D. Its cost is known beforehand, and a part of a large graph is often enough to show that it is hopeless."""
     oracle, stage = skeleton.oracle, "FCI's Possible-D-SEP stage"
-    busiest = sorted(skeleton.pairs(), key=lambda pair: -sum(len(skeleton.neighbours[v]) for v in pair))
-    for pairs in (busiest[:_SAMPLED_EDGES], busiest):
-        sets = possible_d_sep(skeleton, {v for pair in pairs for v in pair})
-        ends = [(a, b, end) for a, b in pairs for end in ((a,) if sets[a] == sets[b] else (a, b))]
-        subsets = count_subsets((len(sets[end]) - 2 for _, _, end in ends), skeleton.depth)
-        oracle.refuse_beyond_budget(subsets, stage, oracle.exact_alternative)
+    pairs = skeleton.pairs()
+    if len(skeleton.variables) > _SAMPLED_VARIABLES:
+        part = _BusiestPart(skeleton)
+        size = len(possible_d_sep(part, [part.centre])[part.centre])
+        subsets = count_subsets([max(size - 2, 0)], skeleton.depth)
+        oracle.refuse_beyond_budget(subsets, f"On one edge alone, {stage}", oracle.exact_alternative)
+        if (
+            size > _SAMPLED_VARIABLES // 2
+            and len(skeleton.variables) > MAX_VARIABLES
+            and running.remaining() == math.inf
+        ):
+            raise LimitError(
+                f"{stage} spans most of this graph, and then takes at most {MAX_VARIABLES} variables; "
+                "use --method fci+, which is exact too, or set a --time-limit"
+            )
+    sets = possible_d_sep(skeleton, {v for pair in pairs for v in pair})
+    ends = [(a, b, end) for a, b in pairs for end in ((a,) if sets[a] == sets[b] else (a, b))]
+    subsets = count_subsets((len(sets[end]) - 2 for _, _, end in ends), skeleton.depth)
+    oracle.refuse_beyond_budget(subsets, stage, oracle.exact_alternative)
 
     def searches_of(size: int) -> list[Search]:
-        return [
-            (a, b, sets[end] - {a, b})
-            for a, b, end in ends
-            if b in skeleton.neighbours[a] and len(sets[end]) - 2 >= size
-        ]
+        remaining = ((a, b, sets[end]) for a, b, end in ends if b in skeleton.neighbours[a])
+        return [(a, b, tuple(members - {a, b})) for a, b, members in remaining if len(members) - 2 >= size]
 
     skeleton.try_growing_subsets(searches_of, stage)
+
+
+class _BusiestPart(Evidence):
+    """The variables nearest to the one with the most edges. Its Possible-D-SEP here is part of the whole one."""
+
+    def __init__(self, whole: Evidence) -> None:
+        self.centre = max(range(len(whole.variables)), key=lambda v: len(whole.neighbours[v]))
+        near = [self.centre]
+        for v in islice(near, _SAMPLED_VARIABLES):
+            near += whole.neighbours[v].difference(near)
+        kept = set(near[:_SAMPLED_VARIABLES])
+        super().__init__(whole.variables, [of & kept if v in kept else set() for v, of in enumerate(whole.neighbours)])
+        self._whole = whole
+
+    def separator(self, a: int, b: int) -> frozenset[int] | None:
+        return self._whole.separator(a, b)

@@ -63,6 +63,10 @@ class Oracle:
                     yield a, b, frozenset(given)
                     break
 
+    def untestable(self) -> Collection[Pair]:
+        """The pairs for which the last call of `separate` could test no set at all."""
+        return ()
+
     def closest(self, pairs: Collection[Pair]) -> dict[Pair, frozenset[int]]:
         """For each pair, the set that came closest to separating it."""
         return dict.fromkeys(pairs, frozenset())
@@ -97,6 +101,7 @@ class Skeleton(Evidence):
         super().__init__(oracle.variables, oracle.dependent_pairs())
         self.oracle, self.depth, self.bounds = oracle, depth, bounds or Bounds()
         self.exact = oracle.exact
+        self.untested: set[Pair] = set()  # pairs whose sets grew too large for the rows
         self.separators: list[dict[int, frozenset[int]]] = [
             {} for _ in self.variables
         ]  # of each end; none for an empty set
@@ -148,14 +153,18 @@ class Skeleton(Evidence):
     def try_growing_subsets(self, searches_of: Callable[[int], list[Search]], stage: str) -> None:
         """For sizes 1, 2, ..., try the pools that `searches_of(size)` gives, each of which has a subset of that size.
         All are fixed before any is tried, so the order of the pairs does not matter."""
+        given_up: set[Pair] = set()
         for size in count(1):
             searches = self.bounds.narrowed(searches_of(size), size)
+            searches = [search for search in searches if search[:2] not in given_up] if given_up else searches
             if not searches or not self.allows(size):
                 return
             lengths = Counter([len(pool) for _, _, pool in searches])
             subsets = sum(pools * comb(length, size) for length, pools in lengths.items())
             self.oracle.refuse_beyond_budget(subsets, f"{stage}, at size {size},")
             self.try_subsets(searches, size, f"{stage}, sets of {size}")
+            given_up.update(self.oracle.untestable())
+            self.untested |= given_up
 
     def try_sets(self, statements: Iterable[Search], task: str) -> bool:
         """Remove each edge that one of its sets separates, and record a minimal part of that set. Was there any?"""

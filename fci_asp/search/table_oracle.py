@@ -76,6 +76,13 @@ class TableOracle(Oracle):
             raise
         yield from self._best(batch, batch.figures[:, 0] > self.alpha)[0]
 
+    def untestable(self) -> Collection[Pair]:
+        failed = np.isnan(self._history[-1].figures[:, 0])
+        if not failed.any():
+            return ()
+        keys = self._keys(self._history[-1])
+        return [divmod(key, len(self.variables)) for key in np.setdiff1d(keys[failed], keys[~failed]).tolist()]
+
     def closest(self, pairs: Collection[Pair]) -> dict[Pair, frozenset[int]]:
         closest, count = super().closest(pairs), len(self.variables)
         outcomes = self.test.outcomes([(a, b, ()) for a, b in closest])

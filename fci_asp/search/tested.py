@@ -3,6 +3,7 @@
 The record, whose `kind` is "tests", numbers the variables from 0, and puts the smaller number of a pair first:
     variables, method, test, alpha, rows, complete
     gaps          whether any cell was missing
+    untested      [a, b] for each edge whose search stopped because the rows allow no test of larger sets
     edges         [a, b, given, p, rows] for each adjacent pair: the test that came closest to separating it
     separations   the same for the other pairs: the test that separated each. A pair in neither list is separated by
                   the empty set, and a wide table lists none of those
@@ -38,6 +39,7 @@ class Run:
     rows: int
     complete: bool
     gaps: bool
+    untested: list[list[int]]
 
 
 class TestedEvidence(Evidence):
@@ -86,8 +88,8 @@ class TestedEvidence(Evidence):
 
     @cached_property
     def _untested(self) -> list[list[str]]:
-        names = self.variables
-        return [[names[a], names[b]] for (a, b), (_, p, _) in self._edge_tests.items() if p is None]
+        pairs = {*map(tuple, self._run.untested), *(pair for pair, (_, p, _) in self._edge_tests.items() if p is None)}
+        return [[self.variables[v] for v in pair] for pair in sorted(pairs)]
 
     def summary(self) -> list[str]:
         run = self._run
@@ -100,7 +102,7 @@ class TestedEvidence(Evidence):
         if self._untested:
             shown = ", ".join(" - ".join(map(spell, pair)) for pair in self._untested[:5])
             more = f" and {len(self._untested) - 5:,} more" * (len(self._untested) > 5)
-            lines.append(f"Kept because too few rows allow any test: {shown}{more}.")
+            lines.append(f"Kept, though the rows are too few for some of their tests: {shown}{more}.")
         if ambiguous := sum(side is None for side in self._votes.values()):
             lines.append(f"Triples on which the tests disagree, and which orient nothing: {ambiguous:,}.")
         return [*lines, "Each test is taken at its word. The default method also measures the support for a verdict."]
@@ -165,8 +167,11 @@ def _restored(record: Mapping[str, Any]) -> TestedEvidence:
                 sets[a][b] = sets[b][a] = given
     side = {True: True, False: False, None: None}
     votes = {(number[middle], number[a], number[b]): side[inside] for middle, a, b, inside in record["votes"]}
+    untested = [[number[a], number[b]] for a, b in record["untested"]]
     words = str(record["method"]), str(record["test"])
-    run = Run(*words, float(record["alpha"]), int(record["rows"]), bool(record["complete"]), bool(record["gaps"]))
+    run = Run(
+        *words, float(record["alpha"]), int(record["rows"]), bool(record["complete"]), bool(record["gaps"]), untested
+    )
     return TestedEvidence(
         variables, neighbours, sets, votes, run, lambda pairs: {p: tests[p] for p in pairs if p in tests}
     )

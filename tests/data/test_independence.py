@@ -154,6 +154,14 @@ def test_a_test_that_cannot_be_computed_keeps_the_edge(name):
     assert graph.why("a", "b").test | {"test": ""} == {"test": "", "given": [], "p_value": None, "rows": 0}
 
 
+def test_categories_too_fine_for_the_rows_keep_their_edges_and_say_so():
+    rng = np.random.default_rng(8)
+    values = (rng.integers(8, size=(2000, 1)) + rng.integers(8, size=(2000, 30))).astype(float)
+    graph = fci_asp.pag(values, method="fci+", categorical=[f"X{v + 1}" for v in range(30)])
+    assert len(graph.edges) == len(graph.to_json()["untested"]) == 30 * 29 // 2
+    assert "too few" in str(graph)
+
+
 def test_a_set_that_determines_a_variable_separates_nothing():
     values = correlated(np.random.default_rng(8), 100)
     values[:, 0] = values[:, 2] + values[:, 3]

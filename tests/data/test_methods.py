@@ -11,7 +11,7 @@ from reference import Dag
 from scipy import stats
 
 import fci_asp
-from fci_asp.search import colliders, fci_plus, table_oracle
+from fci_asp.search import colliders, fci, fci_plus, table_oracle
 
 # In each, only a set that holds a neighbour of neither end separates one pair.
 NEEDS_POSSIBLE_D_SEP = ["A->B A->C C->D B<->D B->E C<->E", "A->B A->C C->D D->E B<->E B->F D<->F"]
@@ -212,6 +212,15 @@ def test_a_hopeless_search_is_refused_and_limits_cut_it():
     assert fci_asp.pag(frame, method="fci+", depth=30).complete
     cut = fci_asp.pag(frame, method="fci", time_limit=1.5)
     assert cut.edges and not cut.complete and cut.exit_status == 3
+
+
+def test_fci_refuses_a_wide_table_from_a_part_of_it(monkeypatch):
+    frame = noisy_frame(0, variables=200, rows=2000)
+    with pytest.raises(fci_asp.LimitError, match="On one edge alone"):
+        fci_asp.pag(frame, method="fci")
+    monkeypatch.setattr(fci, "MAX_VARIABLES", 150)
+    with pytest.raises(fci_asp.LimitError, match="at most 150 variables"):
+        fci_asp.pag(frame, method="fci", depth=2)
 
 
 def test_ctrl_c_stops_a_compiled_loop():

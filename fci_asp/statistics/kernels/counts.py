@@ -10,7 +10,7 @@ from numba.extending import intrinsic
 from fci_asp.statistics.kernels.common import chi_squared_p, compiled, helper, try_subsets
 
 CELLS_FOR_SETS = 512
-ROWS_PER_FREEDOM = 5  # with fewer, the test has no power, and its statistic is far from chi-squared
+ROWS_PER_FREEDOM = 5  # and per stratum. With fewer, the test has no power, and is far from chi-squared
 
 _LARGE_FREEDOM = 100
 _TOLERATED_BIAS = 0.2  # in standard deviations of the statistic
@@ -145,7 +145,7 @@ def _test(data: Any, variables: Any, count: int) -> tuple[float, float, float]:
             for i in range(height):
                 for j in range(width):
                     expected += _mean_deviance(margins[i] * margins[height + j] / total)
-    if freedom == 0 or rows < ROWS_PER_FREEDOM * freedom:
+    if freedom == 0 or rows < ROWS_PER_FREEDOM * max(freedom, tables):
         return math.nan, float(rows), math.nan
     if freedom >= _LARGE_FREEDOM and expected > freedom + _TOLERATED_BIAS * math.sqrt(2 * freedom):
         half *= freedom / expected  # thin cells each add a little too much, and many of them would always reject

@@ -17,7 +17,7 @@ from fci_asp.statistics.reading.cells import MISSING, ColumnReader, Sheet, decim
 _SAMPLE_ROWS = 60
 _SAMPLE_COLUMNS = 40
 _BLOCK_CHARACTERS = 2**20
-_BLOCK_CELLS = 2**18
+_BLOCK_CELLS = 2**15
 _SUMMARY_WORDS = {"total", "totals", "grand total", "sum", "mean", "average"}
 
 

@@ -12,8 +12,9 @@
 #defined side/4.
 
 % pass(V,W,B): the path may go on from V to W. Zhang's discriminating paths have the first kind of step only.
+% The double negation switches the second kind on, without making it a step of its own in proofs.
 pass(V,W,B) :- arrow(V,B), head(W,V), adjacent(W,B).
-pass(V,W,B) :- rule(discriminate), head(B,V), arrow(V,W), adjacent(W,B).
+pass(V,W,B) :- not not rule(discriminate), head(B,V), arrow(V,W), adjacent(W,B).
 
 reach(E,B,V) :- passable(V,B), head(E,V), E != B, not adjacent(E,B).
 reach(E,B,W) :- reach(E,B,V), pass(V,W,B), head(V,W).

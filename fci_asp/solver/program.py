@@ -18,6 +18,7 @@ Assumptions = Mapping[str, bool]  # atoms, as text, that must be true or false
 Functions = Mapping[str, Callable[..., str]]  # @-functions from integers to a constant
 
 _POLL_SECONDS = 0.05
+_ATOMS_BETWEEN_CHECKS = 20_000
 
 
 def facts(predicate: str, rows: Iterable[Iterable[object] | int]) -> str:
@@ -206,7 +207,9 @@ def _on_symbols(function: Callable[..., str]) -> Callable[..., clingo.Symbol]:
 
 def _atoms(model: clingo.Model) -> Atoms:
     atoms: Atoms = defaultdict(list)
-    for symbol in model.symbols(shown=True):
+    for count, symbol in enumerate(model.symbols(shown=True), 1):
+        if not count % _ATOMS_BETWEEN_CHECKS:
+            running.check_time()
         # Splitting the text is twice as fast as walking the symbol.
         name, _, arguments = str(symbol).partition("(")
         try:

@@ -37,9 +37,11 @@ _LEGEND = {
     "o->": "B does not cause A. A may cause B, a hidden cause may tie them, or both.",
     "o-o": "Either may cause the other, or a hidden cause may tie them. A circle is an end that is left open.",
 }
-_SELECTION_LEGEND = _LEGEND | {
+_SELECTION_LEGEND = {
     "-->": "A causes B or the selection of the sample. B causes neither A nor the selection.",
     "<->": "Neither causes the other or the selection; hidden variables tie them together.",
+    "o->": "B causes neither A nor the selection. A may cause B, or hidden variables or selection may tie them.",
+    "o-o": "Either may cause the other, or a hidden cause or selection may tie them. A circle is an open end.",
     "---": "Both cause the selection of the sample.",
     "--o": "A causes B or the selection of the sample. B's end is left open.",
 }

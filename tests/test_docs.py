@@ -1,0 +1,79 @@
+"""Every command and snippet in the README, the manual and `--help` runs, and prints what it is shown to print.
+
+In a `console` block, the lines after a command must appear in its output, in order; `...` stands for any text.
+"""
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import click
+import pytest
+
+import fci_asp
+from fci_asp.cli.main import cli
+
+ROOT = Path(__file__).resolve().parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+@pytest.fixture
+def checkout(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+
+
+def run_session(run, block):
+    for line, shown in re.findall(r"(?m)^\$ (.*)\n((?:(?!\$ ).*\n)*)", block.replace("\\\n", "")):
+        program, *arguments = shlex.split(line, comments=True)
+        assert program == "fci-asp", line
+        result = run(*(path for argument in arguments for path in expanded(argument)))
+        status = re.search(r"# exits (\d)$", line)
+        assert result.exit_code == (int(status[1]) if status else 0), f"{line}\n{result.output}"
+        rest = " ".join(result.output.split())
+        for piece in (" ".join(piece.split()) for row in shown.splitlines() for piece in row.split("...")):
+            assert piece in rest, f"{line}\n{piece}\n{result.output}"
+            rest = rest[rest.index(piece) + len(piece) :]
+
+
+def expanded(argument):
+    return sorted(Path().glob(argument)) if argument.startswith("examples/*") else [argument]
+
+
+@pytest.mark.usefixtures("checkout")
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_page(run, page):
+    text, namespace = page.read_text(encoding="utf-8"), {}
+    for kind, block in re.findall(r"(?ms)^```(\w*)\n(.*?)^```", text):
+        if kind == "console":
+            run_session(run, block)
+        elif kind == "python":
+            exec(compile(block, str(page), "exec"), namespace)
+        elif kind == "fci":
+            fci_asp.parse(block)
+            if named := re.match(r"# (\S+\.fci)\n", block):  # a file that the reader is asked to save
+                Path(named[1]).write_text(block, encoding="utf-8")
+    for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", text):
+        assert (page.parent / target).exists(), target
+
+
+def test_the_readme_lists_every_page():
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+
+
+@pytest.mark.usefixtures("checkout")
+@pytest.mark.parametrize("name", cli.list_commands(click.Context(cli)))
+def test_help_has_an_example_that_runs(run, name):
+    examples = re.findall(rf"(?m)^\s+(fci-asp {name}\b.*)$", run(name, "--help").stdout)
+    assert examples
+    assert f"`{name}" in (ROOT / "docs" / "commands.md").read_text(encoding="utf-8")
+    run_session(run, f"$ {examples[0]}\n")
+
+
+def test_every_limit_is_documented():
+    page = (ROOT / "docs" / "limits.md").read_text(encoding="utf-8")
+    sources = (path.read_text(encoding="utf-8") for path in (ROOT / "fci_asp").rglob("*.py"))
+    limits = {name for source in sources for name in re.findall(r"(?m)^(MAX_\w+) =", source)}
+    assert limits == set(re.findall(r"\bMAX_\w+", page))

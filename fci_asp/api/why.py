@@ -16,7 +16,7 @@ from fci_asp.reasoning.verdicts import decide
 from fci_asp.search.listed import statement_of
 from fci_asp.views import proofs
 from fci_asp.views.graphs import meaning
-from fci_asp.views.words import braced, indented, path_text
+from fci_asp.views.words import braced, indented, listed, path_text
 
 
 class Adjacency:
@@ -101,10 +101,14 @@ class Why(Result):
             state = "may or may not be" if self.adjacent is None else "are not"
             lines = [f"{spell(self.pair[0])} and {spell(self.pair[1])} {state} adjacent"]
         lines += indented(self.adjacency.lines())
+        number: dict[str, int] = {}  # the two marks often rest on the same steps
         for proof in self.marks:
-            steps = enumerate(proofs.sentences(analysis, proof.steps), 1)
+            sentences = proofs.sentences(analysis, proof.steps)
             lines.append(f"  {mark_heading(self.kind, proof.mark, analysis.variables[proof.at])}")
-            lines += indented((f"{number}. {sentence}" for number, sentence in steps), 4)
+            if earlier := sorted(number[sentence] for sentence in sentences if sentence in number):
+                lines.append(f"    By step{'s' * (len(earlier) > 1)} {listed(map(str, earlier))}.")
+            new = [sentence for sentence in sentences if sentence not in number]
+            lines += [f"    {number.setdefault(sentence, len(number) + 1)}. {sentence}" for sentence in new]
         if analysis.flaws:
             lines.append(f"  The graph is not valid, so its marks have no proof: {analysis.flaws[0]}.")
         return lines

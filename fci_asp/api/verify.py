@@ -54,9 +54,10 @@ class Verification(Results[Verdict]):
         if surprises:
             summary += f" Not as expected: {', '.join(surprises)}."
         elif self and all(verdict.expected for verdict in self):
-            summary += " Each came out as expected."
+            summary += " That is as expected."
         bounded = ["`holds` means no counterexample up to the stated size. That is no proof for larger graphs."]
-        return [*super().lines(), "", summary, *bounded * ("holds" in statuses)]
+        is_bounded = any(verdict.status == "holds" and not isinstance(verdict, OnModel) for verdict in self)
+        return [*super().lines(), "", summary, *bounded * is_bounded]
 
     def to_json(self) -> dict[str, Any]:
         return super().to_json() | {"passed": bool(self), "complete": all(v.status != "undecided" for v in self)}

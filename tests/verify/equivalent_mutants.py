@@ -51,7 +51,7 @@ EQUIVALENT = {
         "zhang_tails: half_open(A,C) without not *",
         "zhang_tails: half_open(A,C) with not *",
     ],
-    "With no head against its direction, an uncovered cycle has no collider. So it has no head at all, or is a cycle.": [
+    "An uncovered cycle with no head against its direction has no collider. So one head would make it directed.": [
         "zhang_selection: circles(A,B) without not head(*",
         "zhang_selection: circles(A,B) with not tail(*",
     ],

@@ -12,7 +12,7 @@ import workloads
 import fci_asp
 
 PEERS = {"andrey": "andrey", "Tetrad": "tetrad", "causal-learn": "causal_learn"}
-PEER_SECONDS = 30  # a peer that takes longer is not the fastest, and loses the whole command too
+PEER_SECONDS = 20  # a peer that takes longer is not the fastest, and loses the whole command too
 
 
 def write_cases(folder):

@@ -58,7 +58,7 @@ def read(text: str, path: Path) -> Study:
 
 def _study(document: dict[str, Any], path: Path) -> Study:
     if document.get("format", FORMAT) != FORMAT:
-        raise InputError(f"it has format {document['format']}, and this version reads {FORMAT}; upgrade fci-asp")
+        raise InputError(f"it has format {document['format']!r}, and this version reads {FORMAT}; upgrade fci-asp")
     if "study" in document:
         spec, evidence = document["study"]["spec"], document["study"].get("evidence")
         study = parse(spec, f"{path} (its spec)", path.parent) if spec or not evidence else Study()

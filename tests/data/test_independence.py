@@ -4,11 +4,13 @@ from itertools import combinations
 import numpy as np
 import pytest
 from scipy import stats
+from scipy.interpolate import BSpline
 
 import fci_asp
 from fci_asp.statistics.batches import Batch
 from fci_asp.statistics.fit import check_fit
 from fci_asp.statistics.independence import choose_test
+from fci_asp.statistics.kernels.common import compiled
 from fci_asp.statistics.table import Table
 
 
@@ -125,6 +127,21 @@ def test_g_squared_keeps_its_level_with_many_thin_cells(levels, rows):
     assert 0.025 < np.mean(np.array(p_values) <= 0.05) < 0.08
 
 
+def test_the_nonlinear_test_joins_two_regressions_on_splines():
+    rng = np.random.default_rng(5)
+    z = rng.normal(size=300)
+    values = np.column_stack([z**2 + rng.normal(size=300), np.sin(z) + rng.normal(size=300), z])
+    knots = np.quantile(values, [0, 0, 0, 0, 1 / 3, 2 / 3, 1, 1, 1, 1], axis=0)
+    a, b, given = (BSpline.design_matrix(values[:, v], knots[:, v], 3).toarray() for v in range(3))
+    ratios = [
+        residuals(values[:, v], [given, other]).var() / residuals(values[:, v], [given]).var()
+        for v, other in ((0, b), (1, a))
+    ]
+    low, high = sorted(stats.chi2.sf(-(300 - 5 - 1 - 7 / 2) * np.log(ratios), 5))
+    [found] = choose_test(table_of(values), "nonlinear").outcomes([(0, 1, [2])])
+    assert found.p_value == pytest.approx(min(2 * low, high), rel=1e-6)
+
+
 def test_only_the_nonlinear_test_sees_a_parabola():
     x = np.linspace(-2, 2, 300)
     table = table_of(np.column_stack([x, x**2 + np.random.default_rng(5).normal(0, 0.5, 300)]))
@@ -184,3 +201,7 @@ def test_the_canonical_table_and_its_resamples_depend_on_the_values_alone():
     np.testing.assert_array_equal(first.canonical().values, second.canonical().values)
     drawn = [table.resample(np.random.default_rng(0)).values for table in (first, second)]
     np.testing.assert_array_equal(drawn[0][:, columns], drawn[1])
+
+
+def test_a_kernel_with_nowhere_to_be_cached_still_runs():
+    assert compiled(eval("lambda x: x + 1"))(1) == 2

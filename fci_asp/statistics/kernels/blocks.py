@@ -6,6 +6,8 @@ from typing import Any
 
 from fci_asp.statistics.kernels.common import NO_VARIANCE, chi_squared_p, compiled, fisher_p, helper, try_subsets
 
+# `0 * a` below is a plain integer. For the literal 0, numba would compile the function that takes it once more.
+
 
 @helper
 def _correlate(design: Any, weights: Any, columns: Any, width: int, matrix: Any, spare: Any) -> int:
@@ -44,8 +46,8 @@ def _eliminate(matrix: Any, start: int, stop: int, width: int) -> tuple[int, flo
 
 
 @helper
-def _wilks(matrix: Any, spare: Any, a: int, a_width: int, b: int, b_width: int, rows: int) -> tuple[float, int]:
-    """Bartlett's statistic for two ranges of columns, and its degrees of freedom."""
+def _wilks(matrix: Any, spare: Any, a: int, a_width: int, b: int, b_width: int, rows: int) -> tuple[float, float]:
+    """The p-value and Bartlett's statistic, for two ranges of columns."""
     for i in range(b_width):
         for j in range(i + 1):
             spare[i, j] = matrix[b + i, b + j]
@@ -56,10 +58,11 @@ def _wilks(matrix: Any, spare: Any, a: int, a_width: int, b: int, b_width: int, 
             spare[i, j] = matrix[a + i if i < a_width else b + i - a_width, a + j if j < a_width else b + j - a_width]
     a_rank, _ = _eliminate(spare, 0 * a, a_width, width)
     rank, beside_a = _eliminate(spare, a_width, width, width)
-    if rows - 2 <= a_rank + b_rank:
-        return math.nan, 0
+    if rows - 2 <= a_rank + b_rank or not a_rank * b_rank:
+        return math.nan, math.nan
     lost = (b_rank - rank) * -math.log(NO_VARIANCE)  # columns of b that a determines
-    return (rows - 1 - (a_rank + b_rank + 1) / 2) * (alone - beside_a + lost), a_rank * b_rank
+    statistic = (rows - 1 - (a_rank + b_rank + 1) / 2) * (alone - beside_a + lost)
+    return chi_squared_p(statistic, a_rank * b_rank), statistic
 
 
 @helper
@@ -91,17 +94,17 @@ def _test(data: Any, variables: Any, count: int) -> tuple[float, float, float]:
     partial = matrix[b, a] / math.sqrt(matrix[a, a] * matrix[b, b])
     if fisher:
         return fisher_p(partial, rows, given), float(rows), partial
-    # Each variable itself is set against the other's whole basis. Two sets of higher terms would be correlated by
-    # whatever part of the given variables' effect the basis misses.
-    statistic, freedom = _wilks(matrix, spare, a, a_lead, b, b_width, rows - given)
-    if a_lead < a_width:
-        more, more_freedom = _wilks(matrix, spare, a, a_width, b, b_lead, rows - given)
-        twice, twice_freedom = _wilks(matrix, spare, a, a_lead, b, b_lead, rows - given)
-        statistic, freedom = statistic + more - twice, freedom + more_freedom - twice_freedom
-    if freedom <= 0 or math.isnan(statistic):
-        return math.nan, float(rows), math.nan
-    effect = partial if linear else math.sqrt(abs(1 - math.exp(-statistic / (rows - given))))
-    return chi_squared_p(statistic, freedom), float(rows), effect
+    if a_lead < a_width and b_lead < b_width:
+        # Each variable itself is set against the other's basis, and Simes's rule joins the two. The higher terms of
+        # both would be correlated by whatever part of the given variables' effect the basis misses.
+        one, statistic = _wilks(matrix, spare, a, a_lead, b, b_width, rows - given)
+        other, more = _wilks(matrix, spare, a, a_width, b, b_lead, rows - given)
+        if math.isnan(one + other):
+            return math.nan, float(rows), math.nan
+        p, statistic = min(2 * min(one, other), max(one, other)), max(statistic, more)
+    else:
+        p, statistic = _wilks(matrix, spare, a, a_width, b, b_width, rows - given)
+    return p, float(rows), partial if linear else math.sqrt(abs(1 - math.exp(-statistic / (rows - given))))
 
 
 @compiled

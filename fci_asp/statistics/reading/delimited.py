@@ -70,7 +70,8 @@ def read(text: str, file: str, options: Options, separator: str | None = None) -
     if not body:
         raise InputError("there are no rows below this header", Place(file, sample[-1].line))
     marks = [options.decimal] * len(names) if options.decimal else _decimal_marks(body, len(names), separator)
-    plain = None if "comma" in marks else _plain_numbers(text, body[0].line, separator, len(names))
+    numeric = "comma" not in marks and is_number(body[0].cells[0]) and "\n" not in "".join(body[0].cells)
+    plain = _plain_numbers(text, body[0].line, separator, len(names)) if numeric else None
     sheet = Sheet(names, plain) if plain is not None else _any_cells(chain(body, rows), names, marks, file)
     sheet.file = file
     layout = [f"the header on line {sample[skipped - 1].line}"] * (skipped > 1) + ["decimal commas"] * (

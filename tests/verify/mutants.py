@@ -11,7 +11,7 @@ FLIPPED = {"head": "tail", "tail": "head", "final_tail": "head", "inside": "outs
 MARK = re.compile(r"\b(?:head|tail|final_tail)\b|\b(?:inside|outside)\b(?!\()")
 
 # These say whether and how often a rule runs. They are no premises about the graph.
-SWITCH = re.compile(r"(rule|round)\(")
+SWITCH = re.compile(r"(not not )?(rule|round)\(")
 
 
 @dataclass(frozen=True)

@@ -109,7 +109,7 @@ CASES = {
     "figure 1": has(ipg, "A->B B->C B<->C", "A --> B", "A --> C", "B <-> C"),
     "a parent is an ancestor": has(fci_asp.mag, "A->B", "A --> B"),
     "figure 2": has(poipg, "E->F F<->G G<->A A<->B F->B G->B A->C B->C", "A --> C", "B --> C", "A <-> B"),
-    "an underline has two orders": has(poipg, "C->D D->B E->A F->A F->E D<->E", "A-F-E"),
+    "an underline, whichever end is named first": has(poipg, "A->D C->D B->C A->C", "C-A-D"),
     "a path of two edges": lambda: is_cause_by_theorem_2("A->C B->C C->D D->E", "C causes E"),
     "R8": has(pag, "A->C B->C C->D E->D D->F C<->F", "C --> F", rules="R0-R4,R8"),
     "an invisible edge": lambda: ("C", "F") not in pag(model("A->C B->C C->D E->D D->F C<->F")).visible,

@@ -20,6 +20,8 @@ def try_each_end(skeleton: Skeleton) -> None:
 
     def searches_of(size: int) -> list[Search]:
         pairs = skeleton.pairs()
+        if size == 1 and skeleton.oracle.costly:
+            return [(a, b, both) for a, b in pairs if (both := tuple((neighbours[a] | neighbours[b]) - {a, b}))]
         if size == 1 or skeleton.bounds.selection:  # at size 1, no set is on record yet
             pools = [tuple(of) if len(of) > size else None for of in neighbours]
             firsts: list[Search] = [(a, b, shared) for a, b in pairs if (shared := pools[a])]

@@ -22,6 +22,7 @@ class Oracle:
     questions that come in bulk faster."""
 
     exact = True  # the answers are those of some model
+    costly = True  # a question costs more than the care not to ask it twice
     budget: float = 2_000_000  # the questions that it can answer in about a minute
     way_out = "the default method gives the same graph at once"
     exact_alternative = ""  # further advice, where one of the paper's algorithms is hopeless

@@ -30,6 +30,7 @@ class TableOracle(Oracle):
     def __init__(self, test: Test, alpha: float) -> None:
         super().__init__(test.table.names)
         self.test, self.alpha = test, alpha
+        self.costly = test.seconds_each > 1e-7
         unlimited = running.remaining() == math.inf
         self.budget = round(MAX_SECONDS_PER_STAGE / test.seconds_each, -3) if unlimited else math.inf
         self._order = test.table.column_order

@@ -11,7 +11,7 @@ from fci_asp.verification.families import Case, classes
 
 
 def model(edges):
-    return fci_asp.parse(edges.replace(" ", "\n").replace("selection=", "selection "))
+    return fci_asp.parse(edges.replace(" ", "\n").replace("=", " "))
 
 
 def has(command, edges, *wanted, **options):
@@ -111,10 +111,12 @@ CASES = {
     "figure 2": has(poipg, "E->F F<->G G<->A A<->B F->B G->B A->C B->C", "A --> C", "B --> C", "A <-> B"),
     "an underline, whichever end is named first": has(poipg, "A->D C->D B->C A->C", "C-A-D"),
     "a path of two edges": lambda: is_cause_by_theorem_2("A->C B->C C->D D->E", "C causes E"),
-    "R8": has(pag, "A->C B->C C->D E->D D->F C<->F", "C --> F", rules="R0-R4,R8"),
+    "R8": has(pag, "A->C B->C C->D E->D D->F C<->F", "C --> F", rules="R0-R3,R8"),
     "an invisible edge": lambda: ("C", "F") not in pag(model("A->C B->C C->D E->D D->F C<->F")).visible,
     "R10 needs M and W apart": has(pag, "A->D B->A B->E D->G F->A F->B F->D F->G G->C G->E E<->G", "G o-> E"),
-    "R5 does not turn back": has(pag, "A->B B->F D->C D->E A->S D->S B->T E->T selection=S,T", "D --o C"),
+    "R5 does not turn back": has(
+        pag, "observed=A,B,C,D,E,F A->B B->F D->C D->E A->S D->S B->T E->T selection=S,T", "D --o C"
+    ),
     "R5 needs an uncovered cycle": has(
         pag, "D->F A->S E->S A->T F->T B->U D->U B->V E->V B->W F->W selection=S,T,U,V,W", "F --o D"
     ),

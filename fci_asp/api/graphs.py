@@ -140,6 +140,7 @@ class Graph(Result, Questionable):
             ["Pairs that only some of them join", *indented(map(edge_text, self.possible_edges))]
             * bool(self.possible_edges),
             wording.legend_lines(self.kind, self.edges + self.possible_edges, analysis.selection) * bool(self.edges),
+            [f"The experiment {spell(c)} acts on {listed(map(spell, on))}" for c, on in self.targets.items()],
             self._established(),
         ]
         return [line for section in sections if section for line in ("", *section)][1:]
@@ -178,16 +179,17 @@ class Graph(Result, Questionable):
         analysis = self.subject.analysis
         if self.kind not in ("pag", "poipg") or not (self.valid and self.complete and self._all_rules):
             return []
-        lines = [
-            f"The experiment {spell(self.variables[c])} acts on "
-            + listed(spell(self.variables[v]) for v in sorted(self.marked.neighbours[c]))
-            for c in sorted(analysis.context)
-        ]
         if len(self.variables) > _MAX_VARIABLES_TO_SUMMARISE or (self.kind == "poipg" and analysis.knowledge):
-            lines.append("`fci-asp causes` gives the verdict on every pair, and `fci-asp ask` the reason for one.")
+            lines = ["`fci-asp causes` gives the verdict on every pair, and `fci-asp ask` the reason for one."]
         else:
-            lines += wording.cause_lines(self.variables, self.causes().table, full=False)
+            lines = wording.cause_lines(self.variables, self.causes().table, full=False)
         return ["What this establishes", *indented(lines)]
+
+    @property
+    def targets(self) -> dict[str, list[str]]:
+        """The variables that each context variable has an edge with."""
+        names, context = self.variables, sorted(self.subject.analysis.context)
+        return {names[c]: [names[v] for v in sorted(self.marked.neighbours[c])] for c in context}
 
     def to_json(self) -> dict[str, Any]:
         analysis = self.subject.analysis
@@ -199,10 +201,7 @@ class Graph(Result, Questionable):
             document["possible_edges"] = [list(edge) for edge in self.possible_edges]
             document["several_classes"] = self._found.several_classes
         if analysis.context:
-            names = self.variables
-            document["targets"] = {
-                names[c]: [names[v] for v in sorted(self.marked.neighbours[c])] for c in sorted(analysis.context)
-            }
+            document["targets"] = self.targets
         if self.subject.from_data:
             details = [{"edge": list(edge), **found} for edge in self.edges if (found := self.edge_details(edge))]
             document |= analysis.evidence.details() | ({"edge_details": details} if details else {})

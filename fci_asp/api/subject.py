@@ -1,9 +1,10 @@
 """From what a caller passes to an analysis that is ready to be asked."""
 
 import os
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -32,10 +33,14 @@ class Subject:
 
     study: Study
     analysis: Analysis
+    _seconds_spent: list[float] = field(default_factory=list, repr=False, compare=False)
 
     @contextmanager
     def timed(self) -> Iterator[None]:
-        with running.time_limit(self.analysis.options.time_limit):
+        """Each question has the whole time limit, except that reading the source counts against the first."""
+        limit = self.analysis.options.time_limit
+        spent = self._seconds_spent.pop() if self._seconds_spent else 0
+        with running.time_limit(None if limit is None else limit - spent):
             yield
 
     @property
@@ -80,17 +85,18 @@ def subject_of(
             return source.subject
         only_running = not Options().updated(keywords).given(*ANALYSIS_GROUPS)
         source = source.subject.stored() if only_running else source.subject.study
+    started = time.monotonic()
     with running.time_limit(Options().updated(keywords).time_limit):
         study = as_study(source, names, format, keywords.get("encoding")).single()
         study, options = completed(study, claims, paths, keywords)
-    try:
-        with running.time_limit(options.time_limit):
+        try:
             study = without_wildcards(cpdag_as_pag(study), options)
             assert study.source is not None
-            return Subject(study, Analysis(study.source, study.knowledge, options))
-    except InputError as error:
-        error.place = error.place or (None if study.name.startswith("<") else Place(study.name))
-        raise
+            analysis = Analysis(study.source, study.knowledge, options)
+        except InputError as error:
+            error.place = error.place or (None if study.name.startswith("<") else Place(study.name))
+            raise
+    return Subject(study, analysis, [time.monotonic() - started])
 
 
 def completed(study: Study, know: Claims, knowledge: Files, keywords: dict[str, Any]) -> tuple[Study, Options]:

@@ -1,6 +1,7 @@
 """`adjust`."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from fci_asp import options
@@ -12,15 +13,20 @@ from fci_asp.language.writer import model_text
 from fci_asp.reasoning.adjustment import Adjuster, Effect, Sets
 from fci_asp.reasoning.candidates import OneModel
 from fci_asp.reasoning.model_adjustment import Flaw, adjust_in_model, flaw, for_effect
+from fci_asp.reasoning.support import trust_in
+from fci_asp.reasoning.supported_sets import SetSupport, set_supports
 from fci_asp.reasoning.verdicts import decide
+from fci_asp.study import Data
 from fci_asp.views.adjustment import AdjustmentWording, flaw_path
-from fci_asp.views.words import indented
+from fci_asp.views.estimates import estimate_lines, weak_lines
+from fci_asp.views.words import braced, indented
 
 
 class Adjustment(Result):
     """`status` is no-effect, adjust or none, over all candidates; `sets` lists the minimal sets, smallest first.
 
     For a model, `in_model` has the same two keys. `valid` says whether the `given` set works in every candidate.
+    From data, `estimates` has each set's support and coefficient, and `status` may be unknown, for weak support.
     """
 
     def __init__(self, subject: Subject, effect: Effect, given: Sequence[int] | None, most: int) -> None:
@@ -45,9 +51,52 @@ class Adjustment(Result):
             adjuster = Adjuster(analysis.space, analysis.known, effect)
             self._sets = self._sets if self._sets.status == "no-effect" else adjuster.minimal_sets(most)
             self._shared_flaw = self._flaw(adjuster)
+        self.valid = None if given is None or analysis.selection else self._shared_flaw is None
+        self.support = self._finding.support if self._sets.status == "no-effect" else None
+        self.rejected: list[str] = []
+        self.estimates: list[dict[str, Any]] = []
+        self._leaning: Sets | None = None
+        if subject.from_data:
+            self._weigh()
         self.status = self._sets.status
         self.sets = [self._names(members) for members in self._sets.sets]
-        self.valid = None if given is None or analysis.selection else self._shared_flaw is None
+
+    def _weigh(self) -> None:
+        """Keep only what the data support, and add the figures."""
+        analysis, trust, proposed = self.subject.analysis, trust_in(self.subject.analysis), self._sets
+        own = [tuple(self._given)] if self.valid and self._given is not None else []
+        sets = list(dict.fromkeys([*proposed.sets, *own]))
+        backed: dict[tuple[int, ...], SetSupport] = {}
+        if trust and sets:
+            supports, self.rejected = set_supports(analysis, trust, self.effect, sets)
+            backed = dict(zip(sets, supports, strict=True))
+        strong = [members for members in sets if members not in backed or backed[members].enough]
+        self.estimates = [self._estimate(members, backed.get(members)) for members in strong]
+        self._sets = replace(proposed, sets=tuple(members for members in proposed.sets if members in strong))
+        shares = [backed[s].support for s in self._sets.sets or proposed.sets if s in backed]
+        self.support = max((share for share in shares if share is not None), default=self.support)
+        if own and own[0] not in strong:
+            self.valid = None
+        if self._finding.leaning == "no" and not self._sets.sets:
+            self._leaning, self.support = Sets("no-effect"), self._finding.support
+            self.rejected = list(self._finding.rejected)
+        elif proposed.sets and not self._sets.sets:
+            self._leaning = proposed
+        if self._leaning:
+            self._sets, self.because = Sets("unknown"), "weak-support"
+
+    def _estimate(self, members: Sequence[int], backed: SetSupport | None) -> dict[str, Any]:
+        found: dict[str, Any] = {"set": self._names(members)}
+        if backed:
+            found |= {} if backed.support is None else {"support": backed.support}
+            found |= {"settings": backed.settings} if backed.settings else {}
+        source = self.subject.analysis.source
+        if isinstance(source, Data):  # a saved result keeps no table
+            from fci_asp.statistics.coefficient import coefficient
+
+            if fit := coefficient(source.content, self.effect.exposure, self.effect.outcome, members):
+                found |= {"coefficient": fit.estimate, "interval": [fit.low, fit.high], "rows": fit.rows}
+        return found
 
     def _flaw(self, adjuster: Adjuster) -> Flaw | None:
         if self._given is None:
@@ -86,13 +135,24 @@ class Adjustment(Result):
         return {"given": {"set": self.given, "valid": found is None, **failure}}
 
     @property
+    def _given_is_weak(self) -> bool:
+        return self.given is not None and self.valid is None and not self.subject.analysis.selection
+
+    @property
     def notes(self) -> tuple[str, ...]:
         return self.subject.notes
 
     def lines(self) -> list[str]:
         analysis = self.subject.analysis
         words = AdjustmentWording(analysis, self.effect, self._given)
-        shared = words.over_candidates(self._sets, self._finding.verdict, self._shared_flaw)
+        shared = words.over_candidates(self._leaning or self._sets, self._finding.verdict, self._shared_flaw)
+        if self._leaning:
+            shared = weak_lines(shared, self.support, self.rejected)
+        elif self._given_is_weak:
+            shared[-1] = f"Your set {braced(self.given or ())} is valid in the best graph, but with weak support."
+        elif self.status == "no-effect" and self.support is not None:
+            shared.insert(1, f"Its support is {self.support:.2f}.")
+        shared += estimate_lines(self.estimates)
         lines = [words.title(), ""]
         if self._own:
             heading = "From data and your knowledge" if analysis.knowledge else "From data alone"
@@ -105,7 +165,14 @@ class Adjustment(Result):
     def to_json(self) -> dict[str, Any]:
         document = {"exposure": self.exposure, "outcome": self.outcome, "direct": self.effect.direct}
         document |= self._record(self._sets) | ({} if self.valid is None else self._check(self._shared_flaw))
+        if self._given_is_weak:
+            document["given"] = {"set": self.given, "valid": None, "because": "weak-support"}
+        if self.support is not None:
+            document["support"] = self.support
         optional = {
+            "leaning": self._leaning and self._record(self._leaning),
+            "rejected": self.rejected,
+            "estimates": self.estimates,
             "because": self.because,
             "counter_models": [model_text(model) for model in self._sets.counter_models],
             "in_model": self.in_model,

@@ -1,6 +1,7 @@
 """`ask` and `causes`."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from itertools import permutations
 from typing import Any, NoReturn
@@ -8,11 +9,13 @@ from typing import Any, NoReturn
 from fci_asp.api.results import Result, Results
 from fci_asp.api.subject import Claims, Subject, parse_claims, subject_of
 from fci_asp.errors import Error, InputError
+from fci_asp.graphs.model import Pair
+from fci_asp.language.names import spell
 from fci_asp.language.writer import model_text
 from fci_asp.reasoning.verdicts import CauseTable, Finding, all_causes, decide
 from fci_asp.views import proofs
 from fci_asp.views.graphs import cause_lines
-from fci_asp.views.words import indented
+from fci_asp.views.words import columns, counted, indented
 
 _BECAUSE = {
     "candidates-differ": "some models that fit everything have it, and some do not",
@@ -26,6 +29,7 @@ _BASIS = {
     "both": "from the independences and your knowledge together",
 }
 _MAX_WITNESS_LINES = 40
+_MAX_REJECTED = 3
 
 
 class AmbiguousTruthError(Error, TypeError):
@@ -42,7 +46,8 @@ class Answer(Result):
         self.because = finding.because
         self.basis = finding.basis
         self.in_model = finding.in_model
-        self.support = finding.support
+        self.support, self.margin = finding.support, finding.margin
+        self.leaning, self.rejected, self.settings = finding.leaning, finding.rejected, dict(finding.settings)
 
     @cached_property
     def proof(self) -> list[str]:
@@ -70,10 +75,10 @@ class Answer(Result):
     def reasons(self) -> list[str]:
         analysis = self.subject.analysis
         reason = _BECAUSE[self.because] if self.because else _BASIS.get(self.basis or "")
-        support = "" if self.support is None else f" (support {self.support:.2f})"
+        support = "" if self.leaning else self._figures()
         verdict = f"{self.verdict}{support}" + (f", {'because ' * bool(self.because)}{reason}" if reason else "")
         if self.in_model is None:
-            lines = [f"{self.claim}: {verdict}"]
+            lines = [f"{self.claim}: {verdict}", *indented(self._doubts())]
         else:
             in_model = proofs.in_model(analysis, self.finding.statement, self.in_model)
             outside = "From data and your knowledge" if self.basis in ("knowledge", "both") else "From data alone"
@@ -93,6 +98,16 @@ class Answer(Result):
             ]
         return lines
 
+    def _figures(self) -> str:
+        figures = [] if self.support is None else [f"support {self.support:.2f}"]
+        figures += [] if self.margin in (None, math.inf) else [f"margin {self.margin:.1f}"]
+        return f" ({', '.join(figures)})" * bool(figures)
+
+    def _doubts(self) -> list[str]:
+        lines = [f"The best graph says {self.leaning}{self._figures()}."] if self.leaning else []
+        lines += [f"That rests on {text}, which the table does not bear out." for text in self.rejected[:_MAX_REJECTED]]
+        return lines + [f"At {label}: {verdict}" for label, verdict in self.settings.items()]
+
     def to_json(self) -> dict[str, Any]:
         steps = [proofs.step_record(self.subject.analysis, step) for step in self.finding.steps]
         optional = {
@@ -103,6 +118,10 @@ class Answer(Result):
             "in_model": self.in_model,
             "basis": self.basis,
             "support": self.support,
+            "margin": None if self.margin == math.inf else self.margin,
+            "leaning": self.leaning,
+            "rejected": list(self.rejected) or None,
+            "settings": self.settings or None,
         }
         present = {key: value for key, value in optional.items() if value is not None}
         return {"claim": self.claim, "verdict": self.verdict, **present, "assumptions": self.subject.assumptions}
@@ -136,6 +155,32 @@ class Causes(Result):
         names, verdicts, rest = self.variables, self.table.verdicts, self.table.rest
         return ((names[a], names[b], verdicts.get((a, b), rest)) for a, b in permutations(range(len(names)), 2))
 
+    def support(self, cause: str, effect: str) -> float | None:
+        """From data: the support of the yes or no, or of the verdict that was too weak to give."""
+        a, b = self.subject.analysis.vertices(cause, effect)
+        return self.table.support.get((a, b), None if (a, b) in self.table.verdicts else self.table.other_support)
+
+    def _named(self, values: Mapping[Pair, Any]) -> list[list[Any]]:
+        return [[self.variables[a], self.variables[b], value] for (a, b), value in sorted(values.items())]
+
+    def _from_data(self) -> list[str]:
+        table, names = self.table, [spell(name) for name in self.variables]
+        likely = [pair for pair in sorted(table.verdicts) if table.weak.get(pair, table[pair]) == "yes"]
+        rows = [
+            (f"{names[a]} causes {names[b]}", f"{table.support[a, b]:.2f}  {table[a, b]}")
+            for a, b in likely
+            if (a, b) in table.support
+        ]
+        lines = ["", "The causes in the best graph, with their support", *indented(columns(rows))] * bool(rows)
+        if table.weak:
+            lines += ["", f"Unknown for weak support: {counted(len(table.weak), 'pair')}. `fci-asp ask` says why."]
+        if table.settings:
+            each = table.settings.values()
+            changing = sorted(p for p in set().union(*(t.verdicts for t in each)) if len({t[p] for t in each}) > 1)
+            rows = [(f"{names[a]} causes {names[b]}", " / ".join(t[a, b] for t in each)) for a, b in changing]
+            lines += ["", f"Verdicts that differ at {' / '.join(table.settings)}", *indented(columns(rows) or ["none"])]
+        return lines
+
     def __len__(self) -> int:
         return len(self.variables) * (len(self.variables) - 1)
 
@@ -150,10 +195,18 @@ class Causes(Result):
     def lines(self) -> list[str]:
         *each, total = cause_lines(self.variables, self.table, full=True)
         rest = ["", f'{total} "May cause" is unknown, and each pair that is not listed is no.'] if each else [total]
-        return [*each, *rest, _assuming(self.subject)]
+        return [*each, *self._from_data(), *rest, _assuming(self.subject)]
 
     def to_json(self) -> dict[str, Any]:
-        return {"causes": [list(row) for row in self], "assumptions": self.subject.assumptions}
+        table = self.table
+        optional = {
+            "support": self._named(table.support),
+            "other_support": table.other_support,
+            "weak": self._named(table.weak),
+            "settings": {label: list(map(list, Causes(self.subject, t))) for label, t in table.settings.items()},
+        }
+        present = {key: value for key, value in optional.items() if value}
+        return {"causes": [list(row) for row in self], **present, "assumptions": self.subject.assumptions}
 
 
 def _graph_kind(graph: str) -> str:

@@ -1,0 +1,137 @@
+"""How far data support a verdict. A yes or no stands only if rival graphs agree, and its proof fits the table."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+from itertools import permutations
+from typing import TypeVar
+
+from fci_asp import running
+from fci_asp.errors import ConflictError, InvalidGraphError, TimeLimitError
+from fci_asp.graphs.model import Pair
+from fci_asp.reasoning.analysis import Analysis
+from fci_asp.reasoning.entailment import CauseTable, Finding, entailed, entailed_causes
+from fci_asp.reasoning.margins import Margins
+from fci_asp.reasoning.misfit import Misfit
+from fci_asp.reasoning.variants import with_evidence
+from fci_asp.search.evidence import Evidence
+from fci_asp.search.supported import Supported, as_support
+
+Value = TypeVar("Value")
+
+_DECIDED = ("yes", "no")
+
+
+def trust_in(analysis: Analysis) -> "Trust | None":
+    """None unless a search has ended, and left evidence with support."""
+    evidence = vars(analysis).get("evidence")
+    if not isinstance(evidence, Supported) or not evidence.complete:
+        return None
+    trust: Trust = vars(analysis).get("trust") or vars(analysis).setdefault("trust", Trust(analysis, evidence))
+    return trust
+
+
+class Trust:
+    """Puts the same question to each rival graph. One that is invalid, or breaks the knowledge, agrees with nothing."""
+
+    def __init__(self, analysis: Analysis, evidence: Supported) -> None:
+        self._analysis, self._backing, self.needed = analysis, evidence.backing, evidence.min_support
+        self.misfit = Misfit(analysis, evidence)
+        self._margins = Margins(analysis, evidence) if evidence.backing.weights else None
+
+    @cached_property
+    def _rivals(self) -> list[tuple[Analysis, int]]:
+        """One analysis for each class among the samples, and how many samples are in it."""
+        classes: dict[object, Analysis] = {}
+        counts: Counter[object] = Counter()
+        for sample, count in Counter(self._backing.samples()).items():
+            rival = with_evidence(self._analysis, sample)
+            key = frozenset(rival.orientation().graph.marks.items()) if sample.exact else sample
+            classes.setdefault(key, rival)
+            counts[key] += count
+        return [(classes[key], count) for key, count in counts.items()]
+
+    def poll(self, question: Callable[[Analysis], Value]) -> list[tuple[Value, float]]:
+        """Each answer, with the share of the samples that give it."""
+        answers, total = [], len(self._backing.samples())
+        for done, (rival, count) in enumerate(self._rivals):
+            running.progress("Weighing support", done, len(self._rivals))
+            answers += [(answer, count / total) for answer in _answered(question, rival)]
+        running.progress("Weighing support", len(self._rivals), len(self._rivals))
+        running.check_time()
+        return answers
+
+    def at_each_setting(self, question: Callable[[Analysis], Value], otherwise: Value) -> dict[str, Value]:
+        def answer(evidence: Evidence) -> Value:
+            return (*_answered(question, with_evidence(self._analysis, evidence)), otherwise)[0]
+
+        return {label: answer(evidence) for label, evidence in self._backing.settings.items()}
+
+    @property
+    def has_samples(self) -> bool:
+        return bool(self._backing.samples())
+
+    def is_enough(self, support: float | None) -> bool:
+        return support is None or support >= self.needed - 1e-9
+
+    def findings(self, findings: Sequence[Finding], graph: str, reasons: bool) -> list[Finding]:
+        statements = [finding.statement for finding in findings]
+
+        def verdicts(analysis: Analysis) -> list[str]:
+            return [finding.verdict for finding in entailed(analysis, statements, graph, reasons=False)]
+
+        weighed = [Finding(statement, "undecided", "limit") for statement in statements]
+        with suppress(TimeLimitError):
+            votes = self.poll(verdicts) if any(finding.verdict in _DECIDED for finding in findings) else []
+            settings = self.at_each_setting(verdicts, ["unknown"] * len(findings))
+            for n, finding in enumerate(findings):
+                finding = replace(finding, settings={label: found[n] for label, found in settings.items()})
+                share = sum(part for found, part in votes if found[n] == finding.verdict)
+                weighed[n] = self._weighed(finding, share, graph, reasons) if finding.verdict in _DECIDED else finding
+        return weighed
+
+    def _weighed(self, finding: Finding, share: float, graph: str, reasons: bool) -> Finding:
+        margin = self._margins.of(finding.statement, finding.verdict == "yes") if self._margins else None
+        support = round(share, 9) if self.has_samples else None if margin is None else as_support(margin)
+        finding = self.misfit.checked(replace(finding, support=support, margin=margin), graph, reasons)
+        if self.is_enough(support) and not finding.rejected and set(finding.settings.values()) <= {finding.verdict}:
+            return finding
+        return replace(
+            finding, verdict="unknown", because="weak-support", leaning=finding.verdict, basis=None, steps=()
+        )
+
+    def causes(self, table: CauseTable, graph: str) -> CauseTable:
+        with suppress(TimeLimitError):
+            if table.rest != "undecided":
+                return self._weighed_table(table, graph)
+        return CauseTable({}, "undecided")
+
+    def _weighed_table(self, table: CauseTable, graph: str) -> CauseTable:
+        def of(analysis: Analysis) -> CauseTable:
+            return entailed_causes(analysis, graph)
+
+        votes, settings = self.poll(of), self.at_each_setting(of, CauseTable({}, "unknown"))
+        voting = sum(share for _, share in votes)
+        rest = round(voting, 9) if self.has_samples else None
+        listed = set(table.verdicts).union(*(other.verdicts for other in (*settings.values(), *(v for v, _ in votes))))
+        if not self.is_enough(rest) or any(other.rest != "no" for other in settings.values()):
+            listed = set(permutations(range(len(self._analysis.variables)), 2))
+        decided = [pair for pair in listed if table[pair] in _DECIDED]
+        support: dict[Pair, float] = {}
+        weak = set(self.misfit.doubtful_causes(table, graph))
+        if self.has_samples:
+            support = {p: round(sum(share for other, share in votes if other[p] == table[p]), 9) for p in decided}
+            weak.update(pair for pair in decided if not self.is_enough(support[pair]))
+        elif self._margins:
+            weak.update(self._margins.narrow_causes(table, self.needed))
+        weak.update(pair for pair in decided if any(other[pair] != table[pair] for other in settings.values()))
+        leanings = {pair: table[pair] for pair in weak}
+        return CauseTable({**table.verdicts, **dict.fromkeys(weak, "unknown")}, "no", leanings, support, rest, settings)
+
+
+def _answered(question: Callable[[Analysis], Value], analysis: Analysis) -> list[Value]:
+    with suppress(ConflictError, InvalidGraphError):
+        return [question(analysis)]
+    return []

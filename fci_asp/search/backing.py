@@ -1,0 +1,106 @@
+"""What a table says of a graph that was found in it: the fit of its independences, and the signs of its edges."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from fci_asp import running
+from fci_asp.errors import TimeLimitError
+from fci_asp.graphs.model import Pair
+from fci_asp.search.evidence import Evidence, Problem
+from fci_asp.search.supported import FIT_LEVEL, Backing, Fit, Rejection, Supported, separator_in
+from fci_asp.statistics import expansions
+from fci_asp.statistics.fit import check_fit
+from fci_asp.statistics.independence import choose_test
+from fci_asp.statistics.table import Table
+
+_FEWEST_ROWS = 5  # with fewer, the table has not seen the variables together
+_ALL_PAIRS_UP_TO = 100  # variables. In a wider table, only pairs with a common neighbour are tested
+
+
+def supported(
+    base: Evidence,
+    problem: Problem,
+    table: Table,
+    *,
+    about: Mapping[str, Any],
+    lines: Sequence[str],
+    test: Any = None,
+    samples: Callable[[], Sequence[Evidence]] = tuple,
+    contradicted: Callable[[], Sequence[str]] = tuple,
+    weights: Sequence[int] = (),
+    edge_support: Callable[[], Mapping[Pair, float]] = dict,
+) -> Supported:
+    """`test` is the one for the fit check, where the columns' own would not do."""
+    order = np.argsort(table.column_order).tolist()
+    if test == "rank" and any(expansions.is_unordered(table, v) for v in range(len(order))):
+        table, test = expansions.normal_scores(table, ("numeric",)), None
+
+    def edges() -> dict[Pair, dict[str, object]]:
+        found: dict[Pair, dict[str, object]] = {}
+        for key, values in (("support", edge_support()), ("sign", _signs(base, table, test))) if base.complete else ():
+            for pair, value in values.items():
+                found.setdefault(pair, {})[key] = value
+        return found
+
+    backing = Backing(
+        {**about, "rows": table.rows},
+        lines,
+        order,
+        cache(samples),
+        cache(lambda: _fit(base, order, table, test, problem.options.jobs)),
+        cache(edges),
+        cache(lambda: contradicted() if base.complete else ()),
+        weights=weights,
+    )
+    if running.remaining() < math.inf:  # later, these would not count towards the time limit
+        try:
+            backing.fit(), backing.edges(), backing.contradicted()
+        except TimeLimitError:
+            base.complete = False
+    return Supported(base, backing, problem.options.min_support)
+
+
+def _fit(base: Evidence, order: Sequence[int], table: Table, wanted: Any, jobs: int | None) -> Fit | None:
+    """A method that tests has chosen its sets because they pass, so only a model's can fail."""
+    if base.model is None or not base.complete:
+        return None
+    statements = []
+    for a, b in _apart(base.neighbours):
+        running.check_time()
+        statements.append((a, b, separator_in(base, order, a, b) or frozenset()))
+    test = choose_test(table, wanted, jobs)
+    checks = check_fit(test, statements) if statements else []
+    tested = sum(check.adjusted is not None for check in checks)
+    failing = (c for c in checks if (c.rows < _FEWEST_ROWS if c.adjusted is None else c.adjusted < FIT_LEVEL))
+    rejected = tuple(Rejection(c.a, c.b, tuple(sorted(c.given)), c.adjusted) for c in failing)
+    return Fit(test.name, tested, len(checks) - tested, rejected)
+
+
+def _apart(neighbours: Sequence[set[int]]) -> Iterator[Pair]:
+    groups = [range(len(neighbours))] if len(neighbours) <= _ALL_PAIRS_UP_TO else map(sorted, neighbours)
+    pairs = dict.fromkeys(pair for group in groups for pair in combinations(group, 2))
+    return ((a, b) for a, b in pairs if b not in neighbours[a])
+
+
+def _signs(base: Evidence, table: Table, test: Any) -> dict[Pair, str]:
+    """The sign of each edge's partial correlation, given the causes of its ends. A curved effect has none."""
+    if test == "nonlinear" or set(table.kinds) == {"categorical"}:
+        return {}
+    correlation = expansions.normal_scores(table, ("numeric", "ordinal") if test == "rank" else ()).correlation
+    number, signs = {name: v for v, name in enumerate(table.names)}, {}
+    for a, b in ((a, b) for a, others in enumerate(base.neighbours) for b in others if a < b):
+        if "categorical" in (table.kinds[a], table.kinds[b]):
+            continue
+        if base.model:
+            given = {v for end in (a, b) for v in base.neighbours[end] if base.inside(v, end, end)} - {a, b}
+        else:
+            closest: Any = base.deciding_test(a, b).get("given", ())
+            given = {number[name] for name in closest}
+        chosen = [a, b, *given]
+        signs[a, b] = "-" if np.linalg.pinv(correlation[np.ix_(chosen, chosen)], hermitian=True)[0, 1] > 0 else "+"
+    return signs

@@ -1,0 +1,38 @@
+"""Straight or curved effects? Curves are used where the data call for them, and where they do not add edges.
+
+Skewed noise also bends a regression that runs against the causal order. A curved likelihood would chase those bends
+with false edges, so the extra edges give it away.
+"""
+
+import numpy as np
+
+from fci_asp.search.score.chains import Climber
+from fci_asp.statistics.scores.bends import bent_share
+from fci_asp.statistics.scores.design import Design, curved_design, straight_designs
+from fci_asp.statistics.table import Integers, Table
+
+_BENT = 0.4  # the share of bent regressions that calls for curves
+_CLEAR = 10  # a chi-squared statistic on one degree of freedom
+_MORE_EDGES = 1.1  # than a straight model has
+
+
+def suitable_design(table: Table) -> Design:
+    designs = straight_designs(table)
+    if table.values is None or "numeric" not in table.kinds:
+        return designs[0]
+    arcs = _arcs(designs[0])[:, :2].tolist()
+    shares = [bent_share(design.table, arcs) for design in designs]
+    curved = curved_design(table) if min(shares) >= _BENT else None
+    if curved and _correlated(curved, _arcs(curved)) <= _MORE_EDGES * len(arcs) + 1:
+        return curved
+    return designs[shares.index(min(shares))]
+
+
+def _correlated(design: Design, arcs: Integers) -> int:
+    """How many of the arcs a line can see at all."""
+    first = design.columns[:, 0]
+    return int(np.count_nonzero(design.gram[first[arcs[:, 0]], first[arcs[:, 1]]] ** 2 * design.table.rows > _CLEAR))
+
+
+def _arcs(design: Design) -> Integers:
+    return Climber(design, design.scorer(1.0), (), False).start(np.random.default_rng(0), 1)

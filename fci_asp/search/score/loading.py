@@ -1,0 +1,41 @@
+"""Compiling the search takes many seconds, once for each installation. The time limit binds that too."""
+
+import math
+import threading
+from functools import cache
+
+import numpy as np
+
+from fci_asp import running
+from fci_asp.errors import TimeLimitError
+from fci_asp.search.score.chains import Climber
+from fci_asp.search.score.screening import ALL_PAIRS_UP_TO
+from fci_asp.statistics.scores.design import straight_designs
+from fci_asp.statistics.table import Table
+
+_TASK = "Loading the search (slow only the first time)"
+
+
+def load() -> None:
+    running.progress(_TASK, 0, 1)
+    if running.remaining() == math.inf:
+        _exercise()
+    else:
+        thread = threading.Thread(target=_exercise, name="fci-asp compiler", daemon=True)
+        thread.start()
+        thread.join(min(running.remaining(), threading.TIMEOUT_MAX))
+        if thread.is_alive():
+            raise TimeLimitError(
+                "undecided: the time limit passed while the search was loading. The first run compiles it, "
+                "so run once without --time-limit"
+            )
+    running.progress(_TASK, 1, 1)
+
+
+@cache
+def _exercise() -> None:
+    """Call each compiled function once."""
+    size, random = ALL_PAIRS_UP_TO + 1, np.random.default_rng(0)
+    [design] = straight_designs(Table.of_covariance([""] * size, np.eye(size), 100))
+    climber = Climber(design, design.scorer(1.0), (), False)
+    next(climber.chain(climber.start(random, 1), random, 0))

@@ -1,0 +1,141 @@
+"""A random walk over models that prefers those with high scores."""
+
+from math import log
+
+from fci_asp.search.score.constraints import failures
+from fci_asp.search.score.state import (
+    ARC,
+    ARCS,
+    BACK,
+    CHANGES,
+    HIDDEN,
+    HIDDEN_CAUSES,
+    MAX_CHANGES,
+    Rules,
+    State,
+    apply,
+    gain,
+    permitted,
+    spread,
+    take_back,
+)
+from fci_asp.statistics.scores.compiling import as_bool, as_int, entry, inner, tiny
+from fci_asp.statistics.scores.hashing import uniform
+from fci_asp.statistics.scores.scorer import Scorer
+from fci_asp.statistics.table import Integers
+
+_GAIN = 0.05  # anything less is the error of the fit
+_ON_EDGE = 0.6  # the share of the steps that change an edge, rather than any candidate pair
+_SETTLING = 0.3  # the share of those that, if they lose, are mended before they are judged
+_WANDERING = 0.1  # the share of the steps that are taken whatever they lose, while knowledge fails
+
+
+@tiny
+def _pick(state: State, count: int) -> int:
+    return int(uniform(state.random) * count)
+
+
+@tiny
+def _edges(state: State) -> int:
+    return int(state.totals[ARCS] + state.totals[HIDDEN_CAUSES])
+
+
+@inner
+def _improve(scorer: Scorer, rules: Rules, state: State, a: int, b: int, options: int) -> float:
+    """Give this pair the best of its first few links: none, a -> b, a <- b, a <-> b."""
+    old, best, chosen = state.links[a, b], _GAIN, -1
+    for option in range(options if state.totals[CHANGES] < MAX_CHANGES else 0):
+        link = HIDDEN if option == 3 else option
+        if link != old and not link & ~old & rules.barred[a, b]:
+            change = gain(scorer, state, a, b, link, as_bool(False))
+            if change > best and permitted(rules, state, a, b, link):
+                best, chosen = change, link
+    return apply(scorer, state, a, b, chosen) if chosen >= 0 else 0.0
+
+
+@inner
+def _settle(scorer: Scorer, rules: Rules, state: State, a: int, b: int) -> float:
+    """After a change between a and b, mend their links to each other's neighbours. Turning one edge round may need
+    several others added or dropped, and no single step would get there."""
+    total = 0.0
+    for _ in range(3):
+        before = total
+        for near, far in ((a, b), (b, a)):
+            for i in range(state.neighbours[near, -1] - 1, -1, -1):
+                other = as_int(state.neighbours[near, i])
+                if other != far:
+                    total += _improve(scorer, rules, state, other, far, as_int(4))
+                    if state.links[other, far]:
+                        total += _improve(scorer, rules, state, other, near, as_int(4))
+        if total == before:
+            break
+    return total + _improve(scorer, rules, state, a, b, as_int(1))
+
+
+@inner
+def _can_be_scored(scorer: Scorer, state: State) -> bool:
+    """The score of categories needs districts in which no member causes another."""
+    for v in range(len(scorer.tables.levels)):
+        state.stamps[3, 0] = v
+        mark, count = spread(state, as_int(1), HIDDEN), 0
+        if state.stamps[2, v] == mark:
+            for other in range(len(state.keys)):
+                state.stamps[1, count] = other
+                count += state.stamps[2, other] == mark
+            state.stamps[3, 0] = v
+            mark = spread(state, as_int(1), ARC)
+            for i in range(count):
+                if state.stamps[2, state.stamps[1, i]] == mark:
+                    return False
+    return True
+
+
+@entry
+def walk(
+    scorer: Scorer, rules: Rules, state: State, temperature: float, surcharge: float, effort: float
+) -> tuple[float, int]:
+    """Take Metropolis steps until the effort is spent. Returns the gain, and how often knowledge still fails.
+
+    A step that breaks more knowledge is never taken, and one that breaks less always is. Each edge
+    costs `surcharge` more, in the choice of steps but not in the gain.
+    """
+    size, total, stop = len(state.keys), 0.0, scorer.effort[0] + effort
+    failed = failures(rules, state)
+    while scorer.effort[0] < stop:
+        scorer.effort[0] += 0.05 + failed * size / 100
+        a = _pick(state, size)
+        on_edge = uniform(state.random) < _ON_EDGE and state.neighbours[a, -1] > 0
+        if on_edge:
+            b = as_int(state.neighbours[a, _pick(state, state.neighbours[a, -1])])
+        elif rules.first[a] < rules.first[a + 1]:
+            b = as_int(rules.candidates[rules.first[a] + _pick(state, rules.first[a + 1] - rules.first[a])])
+        else:
+            continue
+        old = as_int(state.links[a, b])
+        link = (0, ARC, BACK, HIDDEN, old ^ HIDDEN)[_pick(state, 5)]
+        if link == old or not permitted(rules, state, a, b, link):
+            continue
+        needed = temperature * log(1 - uniform(state.random))
+        state.totals[CHANGES] = 0
+        edges = _edges(state)
+        change = apply(scorer, state, a, b, link)
+        if change < needed + surcharge * (_edges(state) - edges) and on_edge and uniform(state.random) < _SETTLING:
+            change += _settle(scorer, rules, state, a, b)
+        needed += surcharge * (_edges(state) - edges)
+        now = failures(rules, state) if failed or change >= needed else 0
+        fitting = change >= needed and _can_be_scored(scorer, state)
+        if now < failed or (now == failed and (fitting or (failed and uniform(state.random) < _WANDERING))):
+            total, failed = total + change, now
+        else:
+            take_back(scorer, state)
+    return total, failed
+
+
+@entry
+def relink(scorer: Scorer, state: State, links: Integers) -> float:
+    """Set each row's link (a, b, link). Returns the gain."""
+    total = 0.0
+    for row in links:
+        state.totals[CHANGES] = 0
+        total += apply(scorer, state, row[0], row[1], row[2])
+    return total

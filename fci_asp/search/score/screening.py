@@ -1,0 +1,62 @@
+"""The pairs that are worth an edge. In a small table that is all of them."""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from fci_asp import running
+from fci_asp.graphs.model import Pair
+from fci_asp.statistics.scores.compiling import entry
+from fci_asp.statistics.scores.design import Design
+from fci_asp.statistics.table import Floats, Integers
+
+ALL_PAIRS_UP_TO = 25
+_STRONGEST = 6  # partners kept for their plain correlation
+_STEPS = 14  # and at most this many for what they add to a regression
+_CLEAR = 6.0  # a chi-squared statistic on one degree of freedom
+
+
+def candidates(design: Design, wanted: Collection[Pair]) -> tuple[Integers, Integers]:
+    """Each variable's partners, one list after another, and where each list starts."""
+    size = len(design.columns)
+    chosen = np.full((size, size), size <= ALL_PAIRS_UP_TO)
+    owner = np.repeat(np.arange(size), design.columns[:, 1])
+    room = np.zeros((_STEPS + 2, len(owner)))
+    for v, (start, _, outputs) in enumerate(design.columns.tolist() if size > ALL_PAIRS_UP_TO else ()):
+        running.check_time()
+        for column in range(start, start + outputs):
+            strength = np.where(owner == v, 0, design.gram[column] ** 2)
+            strongest = np.argpartition(-strength, _STRONGEST)[:_STRONGEST]
+            chosen[v, owner[strongest[strength[strongest] * design.table.rows > _CLEAR]]] = True
+            _select_forward(design.gram, owner, column, design.table.rows, room, chosen[v])
+    for a, b in wanted:
+        chosen[a, b] = True
+    chosen |= chosen.T
+    np.fill_diagonal(chosen, False)
+    return np.concatenate([[0], chosen.sum(axis=1).cumsum()]), np.ascontiguousarray(np.nonzero(chosen)[1])
+
+
+@entry
+def _select_forward(gram: Floats, owner: Integers, target: int, rows: int, room: Floats, chosen: Integers) -> None:
+    """Add the column that explains most of what is left of the target, while any clearly does."""
+    left, shared, size = room[-1], room[-2], len(owner)
+    for c in range(size):
+        left[c], shared[c] = gram[c, c], gram[target, c]
+    for step in range(_STEPS):
+        best, most = -1, _CLEAR / rows * left[target]
+        for c in range(size):
+            if shared[c] ** 2 > most * left[c] and left[c] > 1e-6 and owner[c] != owner[target]:
+                best, most = c, shared[c] ** 2 / left[c]
+        if best < 0:
+            return
+        chosen[owner[best]] = True
+        along, scale = room[step], left[best] ** -0.5
+        for c in range(size):
+            along[c] = gram[best, c] * scale
+        for earlier in range(step):
+            weight = room[earlier, best] * scale
+            for c in range(size):
+                along[c] -= weight * room[earlier, c]
+        for c in range(size):
+            left[c] -= along[c] ** 2
+            shared[c] -= along[c] * along[target]

@@ -1,0 +1,1 @@
+"""How well a model with hidden variables fits a table."""

@@ -1,0 +1,223 @@
+"""The Gaussian likelihood of one district: variables whose errors are tied together by hidden causes.
+
+A variable has one or more columns. All of them act on its children, and the first `outputs` are its response.
+"""
+
+from math import log
+from typing import NamedTuple
+
+import numpy as np
+
+from fci_asp.statistics.scores.compiling import inner, tiny
+from fci_asp.statistics.table import Floats, Integers
+
+MAX_REGRESSORS = 63  # columns of one variable's parents and spouses
+MAX_DISTRICT_COLUMNS = 32
+
+_EXACT = 1e-9  # a column with less of its variance left is a combination of the earlier ones
+_SWEEPS = 10
+_TOLERANCE = 0.1  # of the log-likelihood
+
+
+class Gaussian(NamedTuple):
+    """The correlations of the columns, and room to work in."""
+
+    gram: Floats
+    columns: Integers  # each variable's first column, number of columns, and number of outputs
+    rows: float
+    lists: Integers
+    room: Floats
+
+
+def gaussian(gram: Floats, columns: Integers, rows: float) -> Gaussian:
+    side = MAX_REGRESSORS + 1
+    return Gaussian(gram, columns, float(rows), np.zeros((2, side, side + 1), np.int64), np.zeros((6, side, side)))
+
+
+@inner
+def _factor(matrix: Floats, size: int) -> None:
+    """L D L' in place, from the lower triangle, with D on the diagonal. Redundant columns get no weight."""
+    for i in range(size):
+        for j in range(i):
+            left = matrix[i, j]
+            for k in range(j):
+                left -= matrix[i, k] * matrix[j, k]
+            matrix[i, j] = left
+        for j in range(i):
+            weight = matrix[i, j] / matrix[j, j] if matrix[j, j] > _EXACT else 0.0
+            matrix[i, i] -= weight * matrix[i, j]
+            matrix[i, j] = weight
+        matrix[i, i] = max(matrix[i, i], _EXACT)
+
+
+@tiny
+def _too_many(data: Gaussian, regressors: int) -> bool:
+    return regressors > min(MAX_REGRESSORS, max(data.rows / 3, 3))
+
+
+@inner
+def regression(data: Gaussian, child: int, parents: Integers, count: int) -> float:
+    """The log-likelihood of a district of one."""
+    total = outputs = data.columns[child, 2]
+    for i in range(count):
+        total += data.columns[parents[i], 1]
+    if count and _too_many(data, total - 1):
+        return -np.inf
+    chosen, matrix, size = data.lists[0, 0], data.room[0], 0
+    for i in range(count + 1):
+        v = parents[i] if i < count else child
+        for offset in range(data.columns[v, 1] if i < count else outputs):
+            chosen[size] = data.columns[v, 0] + offset
+            size += 1
+    for i in range(size):
+        for j in range(i + 1):
+            matrix[i, j] = data.gram[chosen[i], chosen[j]]
+    _factor(matrix, size)
+    fit = 0.0
+    for i in range(size - outputs, size):
+        fit -= data.rows / 2 * log(matrix[i, i])
+    return fit
+
+
+@inner
+def district(data: Gaussian, members: Integers, count: int, parents: Integers, tied: Integers) -> float:
+    """The log-likelihood by residual iterative conditional fitting (Drton, Eichler and Richardson 2009).
+
+    Row i of `parents` lists those of member i, and `tied[i, j]` says whether members i and j are spouses.
+    """
+    size = _lay_out(data, members, count, parents, tied)
+    if not size:
+        return -np.inf
+    regressors, residual, precision = data.lists[0], data.room[1], data.room[2]
+    for i in range(size):
+        for j in range(size):
+            precision[i, j] = residual[i, j] = i == j
+        data.room[3, i, : regressors[i, -1]] = 0
+    log_determinant, fit = 0.0, -np.inf
+    for sweep in range(_SWEEPS):
+        for i in range(size):
+            log_determinant += _refit(data, size, i, sweep > 0)
+        trace = 0.0
+        for i in range(size):
+            for j in range(size):
+                trace += precision[i, j] * residual[i, j]
+        before, fit = fit, -data.rows / 2 * (log_determinant + trace - size)
+        if sweep and (count == 1 or fit - before < _TOLERANCE):
+            break
+    return fit if np.isfinite(fit) else -np.inf
+
+
+@inner
+def _lay_out(data: Gaussian, members: Integers, count: int, parents: Integers, tied: Integers) -> int:
+    """List each response's regressors, then itself, and its spouses. A list ends with its length. 0 if too large."""
+    size = 0
+    for m in range(count):
+        size += data.columns[members[m], 2]
+    if size > MAX_DISTRICT_COLUMNS:
+        return 0
+    regressors, spouses, i = data.lists[0], data.lists[1], 0
+    for m in range(count):
+        for output in range(data.columns[members[m], 2]):
+            j = linked = listed = 0
+            for other in range(count):
+                for _ in range(data.columns[members[other], 2]):
+                    if j != i and (other == m or tied[m, other]):
+                        spouses[i, linked] = j
+                        linked += 1
+                    j += 1
+            for place in range(parents[m, -1]):
+                parent = parents[m, place]
+                if _too_many(data, linked + listed + data.columns[parent, 1]):
+                    return 0
+                for offset in range(data.columns[parent, 1]):
+                    regressors[i, listed] = data.columns[parent, 0] + offset
+                    listed += 1
+            regressors[i, listed] = data.columns[members[m], 0] + output
+            regressors[i, -1], spouses[i, -1] = listed, linked
+            i += 1
+    return size
+
+
+@inner
+def _refit(data: Gaussian, size: int, i: int, with_spouses: bool) -> float:
+    """Regress response i on its parents and its spouses' pseudo-variables. Returns the change in log det Omega."""
+    gram, regressors, spouses, room = data.gram, data.lists[0], data.lists[1], data.room
+    normal, residual, precision, weights, cross, work = room[0], room[1], room[2], room[3], room[4], room[5, 0]
+    own, linked = regressors[i, -1], spouses[i, -1] * with_spouses
+    last = own + linked
+
+    # The covariances of every error with i's regressors and with i.
+    for t in range(own + 1):
+        column = regressors[i, t]
+        for j in range(size):
+            value = gram[column, regressors[j, regressors[j, -1]]]
+            for k in range(regressors[j, -1]):
+                value -= weights[j, k] * gram[column, regressors[j, k]]
+            cross[t, j] = value
+
+    # The precision of the other errors alone. Its rows are the pseudo-variables.
+    pivot = precision[i, i]
+    if with_spouses:
+        for j in range(size):
+            if j != i:
+                ratio = precision[j, i] / pivot
+                for k in range(size):
+                    precision[j, k] -= ratio * precision[i, k]
+
+    for s in range(linked):
+        pseudo = spouses[i, s]
+        for j in range(size):
+            value = 0.0
+            for k in range(size):
+                value += residual[j, k] * precision[pseudo, k]
+            work[j] = value
+        for t in range(s + 1):
+            value, other = 0.0, spouses[i, t]
+            for k in range(size):
+                value += work[k] * precision[other, k]
+            normal[s, t] = value
+        for t in range(own + 1):
+            value = 0.0
+            for k in range(size):
+                value += cross[t, k] * precision[pseudo, k]
+            normal[linked + t, s] = value
+    for t in range(own + 1):
+        for k in range(t + 1):
+            normal[linked + t, linked + k] = gram[regressors[i, t], regressors[i, k]]
+    _factor(normal, last + 1)
+    for t in range(last - 1, 0, -1):  # back-substitution leaves the coefficients in the last row
+        for k in range(t):
+            normal[last, k] -= normal[t, k] * normal[last, t]
+    variance = normal[last, last]
+
+    spread = 0.0
+    for t in range(own):
+        weights[i, t] = normal[last, linked + t]
+    for j in range(size):
+        value = cross[own, j]
+        for t in range(own):
+            value -= weights[i, t] * cross[t, j]
+        residual[i, j] = residual[j, i] = value
+    for t in range(own + 1):
+        value = gram[regressors[i, t], regressors[i, own]]
+        for k in range(own):
+            value -= weights[i, k] * gram[regressors[i, t], regressors[i, k]]
+        spread += value if t == own else -weights[i, t] * value
+    residual[i, i] = spread
+
+    if with_spouses:
+        for k in range(size):
+            work[k] = 0
+        for s in range(linked):
+            ratio, pseudo = normal[last, s], spouses[i, s]
+            for k in range(size):
+                work[k] += ratio * precision[pseudo, k]
+        work[i] = -1
+        for k in range(size):
+            precision[i, k] = 0
+        for j in range(size):
+            ratio = work[j] / variance
+            for k in range(size):
+                precision[j, k] += ratio * work[k]
+    precision[i, i] = 1 / variance
+    return log(pivot * variance)

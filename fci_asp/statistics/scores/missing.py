@@ -1,0 +1,43 @@
+"""Correlations from a table with missing cells, by expectation and maximisation (Dempster, Laird and Rubin 1977).
+
+Unlike dropping rows or filling in means, this stays right when a cell's absence depends on the other columns.
+"""
+
+import numpy as np
+
+from fci_asp import running
+from fci_asp.statistics.expansions import Design
+from fci_asp.statistics.table import Floats, Table
+
+_ROUNDS = 30
+_TOLERANCE = 0.02  # of a correlation's standard error
+_CELLS_AT_ONCE = 2**21
+
+
+def expected_correlation(design: Design) -> Floats:
+    width, rows = design.columns.shape
+    masks = np.repeat(design.layout[:, 3], design.layout[:, 1])
+    absent = ((design.present == 0)[masks] & (masks >= 0)[:, None]).T
+    gaps = absent.sum(axis=1)
+    # Rows with the same number of gaps are filled together.
+    batches = [
+        (part, np.nonzero(absent[part])[1].reshape(len(part), count))
+        for count in np.unique(gaps[gaps > 0])
+        for alike in [np.flatnonzero(gaps == count)]
+        for part in np.array_split(alike, min(len(alike), 1 + len(alike) * (count**2 + width) // _CELLS_AT_ONCE))
+    ]
+    centred, covariance = design.columns.T.copy(), np.eye(width)
+    ridge = np.eye(width) * (1e-6 + (width / rows) ** 2 / 4)  # keeps the matrix invertible where rows are few
+    for _ in range(_ROUNDS):
+        precision, doubt = np.linalg.inv(covariance + ridge), np.zeros(width * width)
+        for part, holes in batches:
+            running.check_time()
+            spread = np.linalg.inv(precision[holes[:, :, None], holes[:, None, :]])
+            pull = np.take_along_axis(centred[part] @ precision, holes, axis=1)
+            centred[part[:, None], holes] -= (spread @ pull[:, :, None])[:, :, 0]
+            doubt += np.bincount((holes[:, :, None] * width + holes[:, None, :]).ravel(), spread.ravel(), width**2)
+        centred -= centred.mean(axis=0)
+        before, covariance = covariance, (centred.T @ centred + doubt.reshape(width, width)) / rows
+        if np.abs(covariance - before).max() < _TOLERANCE / rows**0.5:
+            break
+    return Table.of_covariance([""] * width, covariance, rows).correlation

@@ -1,0 +1,99 @@
+"""The exact method, against every graph on four variables."""
+
+import math
+import random
+from functools import cache
+from itertools import combinations
+
+import numpy as np
+import pytest
+from reference import Dag, classes, random_dag, subsets
+
+import fci_asp
+from fci_asp.errors import LimitError
+from fci_asp.search.exact.faces import tests_of as statements_of
+from fci_asp.search.exact.optimum import SPEEDUPS, Weighing
+
+NAMES = tuple("ABCD")
+
+
+@cache
+def all_classes():
+    """Each class's independences as {(a, b, given)}, with its DAGs."""
+    return [({(a, b, frozenset(s)) for a, b, s in dags[0].independences}, dags) for dags in classes(NAMES)]
+
+
+def cost(independences, weights):
+    return sum(abs(weight) for statement, weight in weights.items() if (statement in independences) == (weight > 0))
+
+
+def weights_of(frame):
+    """BIC's log odds for dependence, from the partial correlations."""
+    weights, rows = {}, len(frame)
+    for a, b in combinations(NAMES, 2):
+        for given in subsets(set(NAMES) - {a, b}):
+            precision = np.linalg.inv(frame[[a, b, *given]].corr())
+            square = precision[0, 1] ** 2 / precision[0, 0] / precision[1, 1]
+            weights[a, b, frozenset(given)] = -rows / 2 * math.log(1 - square) - math.log(rows) / 2
+    return weights
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(20))
+def test_the_optimum_and_margins_match_brute_force(sample, seed):
+    frame = sample(random_dag(random.Random(seed), 4), 60, seed)
+    weights, graph = weights_of(frame), fci_asp.pag(frame, method="exact")
+    costs = [(cost(independences, weights), dags) for independences, dags in all_classes()]
+    least, document, table = min(c for c, _ in costs), graph.to_json(), graph.causes()
+    assert document["optimal"] and document["cost"] == pytest.approx(least, abs=0.02)
+    for a, b in (("A", "B"), ("D", "C"), ("B", "D")):
+        answer = graph.causes(a, b)
+        assert answer.verdict == table[a, b]
+        if verdict := answer.leaning or (answer.verdict != "unknown" and answer.verdict):
+            denial = min(c for c, dags in costs if any(dag.causes(a, b) != (verdict == "yes") for dag in dags))
+            assert answer.margin == pytest.approx(denial - least, abs=0.03)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(30))
+def test_arbitrary_weights_match_brute_force(seed):
+    numbers = np.random.default_rng(seed).integers(-9000, 9000, 24).tolist()
+    named = [(NAMES[a], NAMES[b], frozenset(NAMES[v] for v in range(4) if s >> v & 1)) for a, b, s in statements_of(4)]
+    weights = dict(zip(named, numbers, strict=True))
+    assert Weighing(4, numbers).best().cost == min(cost(independences, weights) for independences, _ in all_classes())
+
+
+@pytest.mark.parametrize(
+    ("size", "selection"),
+    [
+        (2, False),
+        (3, True),
+        (4, False),
+        *(pytest.param(*case, marks=pytest.mark.slow) for case in [(4, True), (5, False)]),
+    ],
+)
+def test_redundant_encodings_keep_the_optimum(size, selection):
+    weights = np.random.default_rng(size).integers(-9000, 9000, len(statements_of(size))).tolist()
+    choices = [(), SPEEDUPS, *((name,) for name in SPEEDUPS)]
+    assert len({Weighing(size, weights, selection=selection, speedups=s).best().cost for s in choices}) == 1
+
+
+def test_the_reported_cost_is_that_of_the_reported_model(sample):
+    frame = sample(Dag.read("A->C B->C C->D B<->D"), 80)
+    graph = fci_asp.pag(frame, method="exact")
+    model = graph.subject.analysis.evidence.model
+    found = {(a, b, frozenset(s)) for a, b, s in Dag.of(NAMES, model.arcs, model.bidirected).independences}
+    assert graph.to_json()["cost"] == pytest.approx(cost(found, weights_of(frame)), abs=0.02)
+
+
+def test_a_claim_has_a_margin_which_a_saved_result_keeps(sample, tmp_path):
+    graph = fci_asp.pag(sample(Dag.read("A->C B->C C->D"), 3000), method="exact")
+    answer = graph.ask("C causes D")
+    assert answer.verdict == "yes" and answer.margin > 2 and "margin" in str(answer)
+    graph.save(tmp_path / "result.json")
+    assert fci_asp.ask(tmp_path / "result.json", "C causes D").to_json() == answer.to_json()
+
+
+def test_too_many_variables_are_refused(sample):
+    with pytest.raises(LimitError, match="at most 10 variables"):
+        fci_asp.pag(sample(Dag.of("ABCDEFGHIJK")), method="exact")

@@ -1,0 +1,65 @@
+"""The compiled likelihoods, against a general optimiser and plain counting."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.optimize import minimize
+
+from fci_asp.search.score import moves
+from fci_asp.search.score.state import ARC, HIDDEN, new_state
+from fci_asp.statistics.scores.design import straight_designs
+from fci_asp.statistics.table import Table
+
+
+def fit(table, arcs, bidirected=()):
+    """The product's log-likelihood of the model, over the one with no edge. Prices and priors are taken out again."""
+    design = straight_designs(table)[0]
+    links = np.array([(*arc, ARC) for arc in arcs] + [(*pair, HIDDEN) for pair in bidirected])
+    scorer, state = design.scorer(1.0)._replace(edge_price=0.0), new_state(len(table.names), 0)
+    moves.relink(scorer, state, links)
+    return state.shares.sum()
+
+
+@pytest.mark.parametrize(
+    ("arcs", "bidirected"),
+    [
+        ([(0, 1), (1, 2), (0, 2)], []),
+        ([(0, 1), (3, 2)], [(1, 2)]),
+        ([(0, 1), (1, 2), (2, 3)], [(1, 3)]),
+        ([(4, 0)], [(0, 1), (1, 2), (2, 3), (3, 0)]),
+    ],
+)
+def test_the_gaussian_fit_is_the_maximum(arcs, bidirected):
+    rng = np.random.default_rng(1)
+    table = Table.of_covariance("ABCDE", np.corrcoef(rng.standard_normal((5, 12))), 200)
+
+    def loss(x):
+        weights, errors = np.eye(5), np.diag(x[:5])
+        for (a, b), value in zip(arcs, x[5:], strict=False):
+            weights[b, a] = -value
+        for (a, b), value in zip(bidirected, x[5 + len(arcs) :], strict=True):
+            errors[a, b] = errors[b, a] = value
+        if np.linalg.eigvalsh(errors)[0] <= 0:
+            return 1e9
+        left = np.linalg.solve(errors, weights @ table.covariance @ weights.T)
+        return 100 * (np.linalg.slogdet(errors)[1] + left.trace() - 5)
+
+    best = minimize(loss, [1.0] * 5 + [0.0] * (len(arcs) + len(bidirected)), method="SLSQP")
+    assert fit(table, arcs, bidirected) == pytest.approx(-best.fun, abs=0.1)
+
+
+def test_equivalent_models_of_categories_score_the_same():
+    codes = np.random.default_rng(0).integers(2, size=(400, 4)).cumsum(axis=1).clip(0, 2).astype(float)
+    table = Table(tuple("ABCD"), ("categorical",) * 4, (("x", "y", "z"),) * 4, 400, codes)
+    collider = fit(table, [(0, 2), (1, 2)])
+    assert fit(table, [], [(0, 2), (1, 2)]) == pytest.approx(collider)
+    assert fit(table, [(0, 2)], [(1, 2)]) == pytest.approx(collider)
+    assert fit(table, [(0, 2), (2, 1)]) != pytest.approx(collider)
+    assert fit(table, [], [(0, 1), (1, 2), (0, 2)]) == pytest.approx(fit(table, [(0, 1), (1, 2), (0, 2)]))
+
+    def predicted(*columns):
+        """Each row from all the others, with 50 imaginary rows spread over the cells."""
+        seen = pd.DataFrame(codes).groupby(list(columns))[0].transform("size")
+        return np.log((seen - 1 + 50 / 3 ** len(columns)) / (399 + 50)).sum()
+
+    assert collider == pytest.approx(predicted(0, 1, 2) - predicted(0, 1) - predicted(2))

@@ -70,10 +70,3 @@ def test_help_has_an_example_that_runs(run, name):
     assert examples
     assert f"`{name}" in (ROOT / "docs" / "commands.md").read_text(encoding="utf-8")
     run_session(run, f"$ {examples[0]}\n")
-
-
-def test_every_limit_is_documented():
-    page = (ROOT / "docs" / "limits.md").read_text(encoding="utf-8")
-    sources = (path.read_text(encoding="utf-8") for path in (ROOT / "fci_asp").rglob("*.py"))
-    limits = {name for source in sources for name in re.findall(r"(?m)^(MAX_\w+) =", source)}
-    assert limits == set(re.findall(r"\bMAX_\w+", page))

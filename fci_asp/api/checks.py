@@ -1,6 +1,6 @@
 """`check`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from fci_asp.api.results import Result, Results
@@ -42,6 +42,14 @@ class Check(Result):
 class Checks(Results[Check]):
     key = "checks"
 
+    def __init__(self, items: Sequence[Check], idle: Sequence[str] = ()) -> None:
+        super().__init__(items)
+        self._idle = idle
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return tuple(f"{name} has no `expect` lines" for name in self._idle)
+
     @property
     def passed(self) -> bool:
         return all(check.passed for check in self)
@@ -68,8 +76,9 @@ class Checks(Results[Check]):
 def check(*sources: Any, **keywords: Any) -> Checks:
     """Each `expect` line of each source, passed or failed."""
     studies = [as_study(source, None, keywords.get("format"), keywords.get("encoding")) for source in sources]
-    ordered = (sorted(_outcomes(study, keywords), key=lambda o: o.expectation.place.line) for study in studies)
-    return Checks([Check(outcome) for outcomes in ordered for outcome in outcomes])
+    ordered = [sorted(_outcomes(study, keywords), key=lambda o: o.expectation.place.line) for study in studies]
+    idle = [study.name for study, outcomes in zip(studies, ordered, strict=True) if not outcomes]
+    return Checks([Check(outcome) for outcomes in ordered for outcome in outcomes], idle)
 
 
 def _outcomes(study: Study, keywords: dict[str, Any]) -> Iterator[Outcome]:

@@ -128,7 +128,8 @@ def compare(first: Any, second: Any, *, check: bool = False, **keywords: Any) ->
     ]
     drawn = [side.marked if isinstance(side, Graph) else side.source for side in sides]
     kinds = {graph.kind for graph in drawn if isinstance(graph, MarkedGraph)}
-    amended = keywords or any(isinstance(side, Study) and (side.knowledge or side.knowledge_files) for side in sides)
+    amended = any(name not in DESCRIBED or DESCRIBED[name].metadata["group"] != "running" for name in keywords)
+    amended = amended or any(isinstance(side, Study) and (side.knowledge or side.knowledge_files) for side in sides)
     if len(kinds) == 1 and not amended and isinstance(drawn[0], MarkedGraph) and isinstance(drawn[1], MarkedGraph):
         return Comparison(drawn[0], drawn[1], check)
     graphs: dict[int, Graph] = {}

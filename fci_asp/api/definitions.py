@@ -49,9 +49,11 @@ def d_sep(source: Any, a: str, b: str, **keywords: Any) -> frozenset[str]:
 
 def possible_d_sep(source: Any, a: str, b: str, **keywords: Any) -> frozenset[str]:
     """Possible-D-SEP(a, b) in the graph that steps A to C of FCI make of the source."""
-    analysis = subject_of(source, **keywords).analysis
+    subject = subject_of(source, **keywords)
+    analysis = subject.analysis
     start, end = analysis.vertices(a, b)
-    if analysis.model:
-        fci.try_neighbours(skeleton := Skeleton(ModelOracle(analysis.model)))
-    found = fci.possible_d_sep(skeleton if analysis.model else analysis.evidence, [start])[start]
+    with subject.timed():
+        if analysis.model:
+            fci.try_neighbours(skeleton := Skeleton(ModelOracle(analysis.model)))
+        found = fci.possible_d_sep(skeleton if analysis.model else analysis.evidence, [start])[start]
     return frozenset(analysis.variables[v] for v in found - {start, end})

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from fci_asp.api import answers, exports
@@ -14,9 +13,11 @@ from fci_asp.graphs.marked import Edge, MarkedGraph
 from fci_asp.language.claims import Claim
 from fci_asp.language.names import spell, spell_list
 from fci_asp.language.writer import edge_text
+from fci_asp.lazy import lazy
 from fci_asp.reasoning.graphs import graph_of
 from fci_asp.reasoning.orientation import visible_edges
 from fci_asp.reasoning.shared_marks import SharedMarks, all_mags
+from fci_asp.reasoning.verdicts import CauseTable
 from fci_asp.study import Study
 from fci_asp.views import graphs as wording
 from fci_asp.views.words import columns, counted, indented, listed
@@ -41,7 +42,7 @@ class Graph(Result, Questionable):
         self.variables = self.marked.variables
         self.noncolliders = self.marked.noncolliders
         self._of_class = self.kind not in ("ipg", "mag")
-        self.problems = analysis.flaws if self._of_class else ()  # why it is not valid
+        self.problems = analysis.flaws if self._of_class or analysis.summary else ()  # why it is not valid
         self.valid = not self.problems
         self.complete = analysis.complete if self._of_class else True
 
@@ -54,7 +55,7 @@ class Graph(Result, Questionable):
         """Where adjacency itself is open: the pairs that only some candidates join."""
         return self._found.possible.edges if self._found.possible else ()
 
-    @cached_property
+    @lazy
     def visible(self) -> tuple[tuple[str, str], ...]:
         """The edges A --> B whose ends surely share no hidden cause."""
         if self.kind not in ("pag", "mag", "poipg") or not self.valid or self.possible_edges:
@@ -151,8 +152,21 @@ class Graph(Result, Questionable):
             wording.meaning(self.kind, edge, selection, (edge[0], edge[2]) in visible) if self.valid else ""
             for edge in edges
         )
-        rows = zip(edges, meanings, strict=True)
+        weak = {frozenset(self.variables[v] for v in pair) for pair in self._verdicts.weak} if self._verdicts else set()
+        hedged = (
+            f"unsure: {text}" if frozenset(edge[::2]) in weak else text
+            for edge, text in zip(edges, meanings, strict=True)
+        )
+        rows = zip(edges, hedged, strict=True)
         return columns([(edge_text(edge), text + wording.remark(self.edge_details(edge))) for edge, text in rows])
+
+    @lazy
+    def _verdicts(self) -> CauseTable | None:
+        """On every pair, where the graph supports them and they are few enough to show."""
+        settled = self.kind in ("pag", "poipg") and self.valid and self.complete and self._all_rules
+        unaskable = self.kind == "poipg" and self.subject.analysis.knowledge
+        few = len(self.variables) <= _MAX_VARIABLES_TO_SUMMARISE
+        return self.causes().table if settled and few and not unaskable else None
 
     def _further_rows(self) -> list[str]:
         linked = {name for edge in (*self.edges, *self.possible_edges) for name in (edge[0], edge[2])}
@@ -171,19 +185,22 @@ class Graph(Result, Questionable):
                 "Not valid: no causal model has this graph, so it supports no verdict.",
                 *indented(self.problems[:10]),
             ]
+        elif self.subject.from_data and self.complete:
+            lines.append(
+                "Each line reads the graph that was found. Support is for an edge's presence, and its marks may be\n"
+                '"unsure": too weakly supported, or resting on an independence that the table rejects.'
+                if self._verdicts and self._verdicts.weak
+                else "Each line reads the graph that was found. `fci-asp ask` says how far the data support a claim."
+            )
         if self._found.several_classes:
             lines.append("Several equivalence classes fit the statements. This is what they all share.")
         return lines
 
     def _established(self) -> list[str]:
-        analysis = self.subject.analysis
-        if self.kind not in ("pag", "poipg") or not (self.valid and self.complete and self._all_rules):
-            return []
-        if len(self.variables) > _MAX_VARIABLES_TO_SUMMARISE or (self.kind == "poipg" and analysis.knowledge):
-            lines = ["`fci-asp causes` gives the verdict on every pair, and `fci-asp ask` the reason for one."]
-        else:
-            lines = wording.cause_lines(self.variables, self.causes().table, full=False)
-        return ["What this establishes", *indented(lines)]
+        if self._verdicts:
+            return ["What this establishes", *indented(wording.cause_lines(self.variables, self._verdicts, full=False))]
+        pointer = "`fci-asp causes` gives the verdict on every pair, and `fci-asp ask` the reason for one."
+        return [pointer] if self.kind in ("pag", "poipg") and self.valid and self.complete else []
 
     @property
     def targets(self) -> dict[str, list[str]]:
@@ -221,6 +238,7 @@ class Graph(Result, Questionable):
             return super().export(format)
         if format == "fci":
             lost = ["the test results and support; .json keeps them"] if self.subject.from_data else []
+            lost += ["that a limit cut the search short; .json keeps it"] * (not self.complete)
             return registry.dump(self.to_study(), format)[0], lost
         if format == "tetrad-knowledge":
             return registry.dump(replace(self.to_study(), settings={}), format)

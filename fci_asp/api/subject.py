@@ -3,14 +3,14 @@
 import os
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from fci_asp import files, running
 from fci_asp.api.cpdags import cpdag_as_pag
-from fci_asp.errors import InputError, LimitError, Place
+from fci_asp.errors import Error, InputError, LimitError, Place
 from fci_asp.formats.objects import as_study
 from fci_asp.formats.registry import load
 from fci_asp.language.claims import Claim
@@ -25,6 +25,7 @@ Claims = str | Claim | Iterable[str | Claim]
 Files = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 MAX_KNOWLEDGE_FILES = 100
+_SECONDS_FOR_NOTES = 0.2  # under a time limit
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,11 @@ class Subject:
     @property
     def notes(self) -> tuple[str, ...]:
         evidence = vars(self.analysis).get("evidence")  # only if it has been searched for
-        return (*self.study.notes, *(evidence.notes if evidence else ()))
+        notes = [*self.study.notes, *(evidence.notes if evidence else ())]
+        with suppress(Error), running.time_limit(_SECONDS_FOR_NOTES if self.analysis.options.time_limit else None):
+            false = self.analysis.false_in_model
+            notes += [f"`{statement}` is false in your model, so answers are about other models" for statement in false]
+        return tuple(notes)
 
     def stored(self) -> Study:
         """The study to save with a result. For data, the evidence stands in for the table."""

@@ -163,7 +163,7 @@ def _implementation(implementation: Implementation, runner: Runner, options: Opt
     _enumerable(runner.up_to or MAX_ENUMERATED)
     check = implementation_check(implementation, options.selection)
     outcomes = replace(runner, labelled=True, jobs=runner.jobs or 1).run([check])
-    return Verification([Verdict("implementation", "It returns the PAG of every class.", outcomes)])
+    return Verification([Verdict("implementation", "It should return the PAG of every class.", outcomes)])
 
 
 def _named(targets: Sequence[Any], runner: Runner, setting: Setting, options: Options) -> Verification:

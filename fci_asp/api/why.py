@@ -42,7 +42,7 @@ class Adjacency:
         if analysis.model and (path := inducing_path(analysis.model.dag, a, b)):
             self.inducing_path = path_text(analysis.model.dag.names, a, path)
             return [f"No observed set separates them, because of the inducing path {self.inducing_path}."]
-        if not self._subject.from_data:
+        if not self._subject.from_data and analysis.complete:
             return ["No observed set separates them."]
         if analysis.evidence.model:
             return ["In the model that fits the data best, no observed set separates them."]
@@ -81,12 +81,12 @@ class Why(Result):
         self.adjacency = adjacency = Adjacency(subject, a, b, self.edge is not None)
         self.separating_set, self.inducing_path = adjacency.separating_set, adjacency.inducing_path
         self.test = adjacency.test
-        ends = [(b, a), (a, b)] if self.edge and not analysis.flaws else []
+        ends = [(b, a), (a, b)] if self.edge and analysis.complete and not analysis.flaws else []
         self.marks: list[MarkProof] = [prove_mark(analysis, graph, *end) for end in ends]
 
     @property
     def exit_status(self) -> int:
-        return 1 if self.subject.analysis.flaws else 3 if self.subject.analysis.timed_out else 0
+        return 3 if not self.subject.analysis.complete else 1 if self.subject.analysis.flaws else 0
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -95,7 +95,7 @@ class Why(Result):
     def lines(self) -> list[str]:
         analysis = self.subject.analysis
         if self.edge:
-            said = "" if analysis.flaws else f": {meaning(self.kind, self.edge, analysis.selection)}"
+            said = "" if not self.marks else f": {meaning(self.kind, self.edge, analysis.selection)}"
             lines = [edge_text(self.edge) + said]
         else:
             state = "may or may not be" if self.adjacent is None else "are not"
@@ -109,8 +109,12 @@ class Why(Result):
                 lines.append(f"    By step{'s' * (len(earlier) > 1)} {listed(map(str, earlier))}.")
             new = [sentence for sentence in sentences if sentence not in number]
             lines += [f"    {number.setdefault(sentence, len(number) + 1)}. {sentence}" for sentence in new]
-        if analysis.flaws:
+        if not analysis.complete:
+            lines.append("  A limit cut the search short, so its edges and marks are undecided.")
+        elif analysis.flaws:
             lines.append(f"  The graph is not valid, so its marks have no proof: {analysis.flaws[0]}.")
+        elif self.subject.from_data and self.edge:
+            lines.append("  This explains the graph that was found. `fci-asp ask` weighs its support.")
         return lines
 
     def to_json(self) -> dict[str, Any]:

@@ -63,7 +63,7 @@ def main() -> NoReturn:
             raise
         status = _fail(f"internal fault, please report it ({error!r}); set FCI_ASP_DEBUG=1 for the traceback")
     if any(thread.name == "fci-asp grounder" for thread in threading.enumerate()):
-        os._exit(status if isinstance(status, int) else 1)  # it is still at work, and would crash an orderly exit
+        os._exit(status if isinstance(status, int) else 1)  # an orderly exit would wait for it
     sys.exit(status if isinstance(status, int) else 1)
 
 

@@ -138,7 +138,7 @@ def target_format(path: Path | None, format: str | None) -> str:
     """The name of the format to write: the one given, or the one that the extension stands for."""
     name = format or (path and (_VIEWS.get(_extension(path)) or _by_extension(path)))
     if not name or name == "table":
-        written = ", ".join(filter(_is_written, FORMATS))
+        written = ", ".join(dict.fromkeys([*filter(_is_written, FORMATS), *_VIEWS.values()]))
         raise InputError(f"cannot tell the format to write; use an extension such as .json, or --to with {written}")
     return name.lower()
 

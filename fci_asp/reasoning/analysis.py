@@ -2,18 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
 
 from fci_asp import running
-from fci_asp.errors import InputError, InvalidGraphError, Place
+from fci_asp.errors import InputError, InvalidGraphError, Place, TimeLimitError
 from fci_asp.graphs.marked import TAIL, MarkedGraph
 from fci_asp.graphs.members import member
 from fci_asp.graphs.model import Model
 from fci_asp.graphs.separation import minimal_separator
 from fci_asp.language.claims import Claim, Statement, bind
+from fci_asp.lazy import lazy
 from fci_asp.options import Options
 from fci_asp.reasoning import validity
-from fci_asp.reasoning.candidates import AnyClass, OneClass, Space
+from fci_asp.reasoning.candidates import AnyClass, OneClass, OneModel, Space
 from fci_asp.reasoning.claim_facts import Keyed, keyed
 from fci_asp.reasoning.closed_world import check_closed_world
 from fci_asp.reasoning.noisy import is_reproduced, with_stated_marks
@@ -32,7 +32,9 @@ class Analysis:
     def __init__(self, source: Source, knowledge: Sequence[Claim] = (), options: Options | None = None) -> None:
         self.options = options or Options()
         self.source, self.variables = prepare(source, self.options)
-        self.model = self.source if isinstance(self.source, Model) else None
+        # A MAG or IPG is analysed through a model that has it. That model's own edges are not the user's claims.
+        self.summary = source if isinstance(source, MarkedGraph) and isinstance(self.source, Model) else None
+        self.model = self.source if isinstance(self.source, Model) and not self.summary else None
         self.number = {name: vertex for vertex, name in enumerate(self.variables)}
         context = [Claim("context", (self.options.context,), place=Place("context"))] if self.options.context else []
         self.knowledge = tuple(map(self.bind, dict.fromkeys([*context, *knowledge])))
@@ -55,20 +57,26 @@ class Analysis:
     def known(self) -> Keyed:
         return keyed("know", self.knowledge)
 
-    @cached_property
+    @lazy
     def context(self) -> frozenset[int]:
         return frozenset(v for s in self.knowledge if s.relation == "context" for v in s.groups[0])
 
-    @cached_property
+    @lazy
     def listed(self) -> tuple[Statement, ...]:
         return tuple(map(self.bind, self.source.statements)) if isinstance(self.source, Independences) else ()
+
+    @lazy
+    def false_in_model(self) -> tuple[Statement, ...]:
+        """Knowledge that the user's own model contradicts. Other models of its class may still satisfy it."""
+        truths = OneModel(self.model).holds(self.knowledge) if self.model and self.knowledge else ()
+        return tuple(statement for statement, true in zip(self.knowledge, truths, strict=False) if not true)
 
     @property
     def is_open(self) -> bool:
         """Is the source a list of independences that may fit several classes? Then it has no `evidence`."""
         return isinstance(self.source, Independences) and not self.source.closed
 
-    @cached_property
+    @lazy
     def evidence(self) -> Evidence:
         if self.is_open:
             raise InputError(
@@ -110,9 +118,11 @@ class Analysis:
                 self._orientations[key] = orient(evidence, *key)
         return self._orientations[key]
 
-    @cached_property
+    @lazy
     def flaws(self) -> tuple[str, ...]:
         """Why no model has this evidence, if none has."""
+        if self.summary:
+            return tuple(validity.summary_flaws(self.summary))
         if self.is_open or self.evidence.exact:
             return ()
         drawn = self.source if isinstance(self.source, MarkedGraph) else None
@@ -123,6 +133,10 @@ class Analysis:
                 return ()
             return tuple(validity.flaws(self._by_rules(), self.selection, drawn))
 
+    def require_complete(self) -> None:
+        if not self.complete:
+            raise TimeLimitError("undecided: a limit cut the search short; raise --time-limit or --depth")
+
     def require_valid(self) -> None:
         if self.flaws:
             more = f" (and {len(self.flaws) - 3} more)" if len(self.flaws) > 3 else ""
@@ -130,13 +144,13 @@ class Analysis:
                 f"no causal model has this graph, so it supports no verdict: {'; '.join(self.flaws[:3])}{more}"
             )
 
-    @cached_property
+    @lazy
     def member(self) -> Model:
         """Some model with the source's independences."""
         self.require_valid()
         return self.evidence.model or member(self.orientation().graph)
 
-    @cached_property
+    @lazy
     def space(self) -> Space:
         """The candidates, before knowledge."""
         if self.is_open:

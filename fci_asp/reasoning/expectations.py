@@ -49,6 +49,8 @@ def check_equivalence(expected: ExpectEquivalent, first: Analysis, second: Analy
     if set(first.variables) != set(second.variables):
         odd = spell_list(sorted(set(first.variables) ^ set(second.variables)))
         difference = f"only one of them observes {odd}"
+    elif not (first.complete and second.complete):
+        return Outcome(expected, "undecided")
     else:
         first.selection = second.selection = first.selection or second.selection
         for analysis in (first, second):
@@ -65,6 +67,8 @@ def _graph(analysis: Analysis, expected: ExpectGraph) -> Outcome:
     for name in expected.graph.variables:
         if name not in analysis.number:
             raise unknown_name("observed variable", name, analysis.variables, expected.place)
+    if expected.graph.kind not in ("ipg", "mag") and not analysis.complete:
+        return Outcome(expected, "undecided")
     found = graph_of(analysis, expected.graph.kind).graph
     extra = [spell_list(triple) for triple in expected.graph.noncolliders if not is_noncollider(found, triple)]
     underlines = f"{extra[0]} is not shown to be a non-collider" if extra else ""

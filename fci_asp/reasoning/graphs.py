@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from fci_asp.errors import InputError
+from fci_asp.errors import ConflictError, InputError
 from fci_asp.graphs.marked import MarkedGraph
+from fci_asp.graphs.model import Model
 from fci_asp.reasoning.analysis import Analysis
 from fci_asp.reasoning.model_graphs import model_graph, pattern
 from fci_asp.reasoning.shared_marks import SharedMarks, shared_marks
@@ -15,9 +16,7 @@ def graph_of(analysis: Analysis, kind: str, rules: str | Sequence[str] | None = 
         name = kind if kind == "pattern" else kind.upper()
         raise InputError(f"the {name} is not defined under selection bias; use `pag` or `mag`")
     if kind in ("ipg", "mag"):
-        if not analysis.model:
-            raise InputError(f"only a model has one {kind.upper()}; `mag --all` lists the MAGs that fit this source")
-        return SharedMarks(model_graph(analysis.model, kind, every_pair=analysis.options.method == "definitions"))
+        return SharedMarks(_of_model(analysis, kind))
     if kind == "pattern":
         return SharedMarks(pattern(analysis.evidence))
     if analysis.flaws and isinstance(analysis.source, MarkedGraph) and analysis.source.kind == kind:
@@ -26,5 +25,17 @@ def graph_of(analysis: Analysis, kind: str, rules: str | Sequence[str] | None = 
         if rules is not None:
             raise InputError("--rules takes no knowledge and needs one class, since the rules are incomplete otherwise")
         if not analysis.flaws and not analysis.timed_out:
-            return shared_marks(analysis)
+            try:
+                return shared_marks(analysis)
+            except ConflictError:
+                analysis.require_complete()  # what --depth left in the graph may be to blame
+                raise
     return SharedMarks(analysis.orientation(kind, rules).graph)
+
+
+def _of_model(analysis: Analysis, kind: str) -> MarkedGraph:
+    if not isinstance(analysis.source, Model) or (analysis.summary and analysis.summary.kind != kind):
+        raise InputError(f"only a model has one {kind.upper()}; `mag --all` lists the MAGs that fit this source")
+    if analysis.summary and analysis.flaws:
+        return analysis.summary
+    return model_graph(analysis.source, kind, every_pair=analysis.options.method == "definitions")

@@ -8,7 +8,7 @@ from fci_asp.search.definitions import model_facts
 from fci_asp.search.evidence import Evidence
 from fci_asp.solver import derive, facts
 
-MAX_PATTERN_VARIABLES = 2_000
+MAX_PATTERN_VARIABLES = 300
 
 
 def model_graph(model: Model, kind: str, every_pair: bool = False) -> MarkedGraph:

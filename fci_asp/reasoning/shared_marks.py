@@ -55,6 +55,7 @@ def _several_classes(analysis: Analysis) -> bool:
 
 def all_mags(analysis: Analysis) -> Iterator[MarkedGraph]:
     """Each MAG that some candidate has."""
+    analysis.require_complete()
     program = consistent(analysis, Request(marks=True, text=_SHOW_MARKS, flags=["--project=show"]))
     for count, atoms in enumerate(program.answer_sets(), 1):
         if count > MAX_LISTED_MAGS:

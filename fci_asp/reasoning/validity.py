@@ -5,6 +5,7 @@ from fci_asp.graphs.members import member
 from fci_asp.graphs.model import CycleError
 from fci_asp.language.names import spell, spell_list
 from fci_asp.language.writer import edge_text
+from fci_asp.reasoning.model_graphs import model_graph
 from fci_asp.reasoning.orientation import Orientation, choose_rules, orient
 from fci_asp.search.known import KnownEvidence
 
@@ -27,6 +28,16 @@ def flaws(pag: Orientation, selection: bool, drawn: MarkedGraph | None = None) -
         return ["some of its edges have two tails, which only selection bias gives; add --selection"]
     target = drawn or graph
     again = orient(evidence, target.kind, choose_rules(target.kind, None, selection)).graph
+    return _differences(target, again)
+
+
+def summary_flaws(drawn: MarkedGraph) -> list[str]:
+    """The same for a MAG or IPG: read as a model, it must give itself back."""
+    return _differences(drawn, model_graph(member(drawn), drawn.kind))
+
+
+def _differences(target: MarkedGraph, again: MarkedGraph) -> list[str]:
+    names, found = target.variables, []
     for a, b in sorted({*target.marks, *again.marks}):
         if a < b and (a, b) not in target.marks:
             found.append(f"its edges make {spell(names[a])} and {spell(names[b])} inseparable, yet they have no edge")

@@ -178,7 +178,10 @@ def _finished(handle: clingo.SolveHandle) -> clingo.SolveHandle:
 
 
 def _abandon_when_late(work: Callable[[], None]) -> None:
-    """Grounding cannot be interrupted, so under a time limit it runs in a thread that we can walk away from."""
+    """Grounding cannot be interrupted, so under a time limit it runs in a thread that we can walk away from.
+
+    The thread is no daemon: Python would crash if it shut down beneath the grounder.
+    """
     running.check_time()
     failures: list[BaseException] = []
 
@@ -188,7 +191,7 @@ def _abandon_when_late(work: Callable[[], None]) -> None:
         except BaseException as failure:
             failures.append(failure)
 
-    thread = threading.Thread(target=run, name="fci-asp grounder", daemon=True)
+    thread = threading.Thread(target=run, name="fci-asp grounder")
     thread.start()
     thread.join(min(running.remaining(), threading.TIMEOUT_MAX))
     if thread.is_alive():

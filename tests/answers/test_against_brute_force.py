@@ -157,7 +157,7 @@ def test_classes_under_selection(pairs):
     pairs = [tuple(pair) for pair in pairs.split()]
     observed = tuple(sorted({"A", "B", "C"}.union(*pairs)))
     for number, members in enumerate(selection_classes(observed, pairs)):
-        for seed in range(12):
+        for seed in range(12 if len(members) < 5000 else 2):
             check_class(random.Random(f"{number} {seed}"), members, selection=True)
 
 

@@ -199,3 +199,32 @@ def test_calls_from_several_threads_agree(examples):
         thread.join()
     assert len(results) == 6
     assert all(result == results[0] and result["verdict"] == "yes" for result in results)
+
+
+@pytest.mark.parametrize(
+    "arguments", [["check"], ["why", "A", "C"], ["mag", "--all"], ["pag", "--know", "A is not adjacent to C"]]
+)
+def test_a_search_that_was_cut_short_settles_nothing(run, spec, arguments):
+    path = spec("A -> B -> C\nexpect pag { A o-o B o-o C o-o A }")
+    result = run(arguments[0], path, *arguments[1:], "--depth", "0")
+    assert result.exit_code == 3
+    assert "undecided" in result.output.lower()
+
+
+def test_a_mag_stands_for_its_class_and_must_be_one(run, spec):
+    answer = run("ask", spec("mag { A --> B }"), "A shares a hidden cause with B", "--json").json["answers"][0]
+    assert (answer["verdict"], "in_model" in answer) == ("unknown", False)
+    not_ancestral = spec("mag { A --> B --> C <-> A }")
+    assert run("mag", not_ancestral, "--json").json["valid"] is False
+    assert run("ask", not_ancestral, "A causes C").exit_code == 1
+
+
+def test_a_time_limit_does_not_change_what_compare_compares(run, spec):
+    first, second = spec("mag { A --> B }"), spec("mag { B --> A }", "other.fci")
+    assert run("compare", first, second, "--check", "--time-limit", "60").exit_code == 1
+
+
+def test_python_exits_cleanly_after_it_has_abandoned_the_grounder(spec):
+    script = "import sys, fci_asp; print(fci_asp.causes(sys.argv[1], time_limit=0.3).exit_status)"
+    done = subprocess.run([sys.executable, "-c", script, spec(chain(700))], capture_output=True, check=False)
+    assert (done.returncode, done.stdout.strip()) == (0, b"3")

@@ -91,5 +91,7 @@ def _outcomes(study: Study, keywords: dict[str, Any]) -> Iterator[Outcome]:
             yield from outcomes
     for expected in study.expectations:
         if isinstance(expected, ExpectEquivalent):
-            first, second = (subject_of(study[name], **keywords).analysis for name in (expected.first, expected.second))
-            yield check_equivalence(expected, first, second)
+            first, second = (subject_of(study[name], **keywords) for name in (expected.first, expected.second))
+            with first.timed():
+                outcome = check_equivalence(expected, first.analysis, second.analysis)
+            yield outcome

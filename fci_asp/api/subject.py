@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from copy import copy
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -61,6 +62,12 @@ class Subject:
             notes += [f"`{statement}` is false in your model, so answers are about other models" for statement in false]
         return tuple(notes)
 
+    def running_with(self, options: dict[str, Any]) -> "Subject":
+        """The same, with all that has been worked out, under another time limit or number of jobs."""
+        analysis = copy(self.analysis)
+        analysis.options = analysis.options.updated(options)
+        return Subject(self.study, analysis)
+
     def stored(self) -> Study:
         """The study to save with a result. For data, the evidence stands in for the table."""
         record = self.analysis.evidence.record() if self.from_data else None
@@ -86,10 +93,12 @@ def subject_of(
     claims, paths = parse_claims(know), _paths(knowledge)
     keywords = {name: value for name, value in keywords.items() if value is not None}
     if isinstance(source, Questionable):
-        if not (claims or paths or keywords):
-            return source.subject
+        before = source.subject
         only_running = not Options().updated(keywords).given(*ANALYSIS_GROUPS)
-        source = source.subject.stored() if only_running else source.subject.study
+        if only_running and not (claims or paths):
+            return before.running_with(keywords) if keywords else before
+        source = before.stored() if only_running else before.study
+        keywords = before.analysis.options.given("running") | keywords
     started = time.monotonic()
     with running.time_limit(Options().updated(keywords).time_limit):
         study = as_study(source, names, format, keywords.get("encoding")).single()

@@ -84,10 +84,12 @@ def orient(evidence: Evidence, kind: str, rules: tuple[str, ...]) -> Orientation
         atoms = program.only()
         atoms["tail"] += _later_tails(evidence, atoms, switches)
     else:
-        levels = ""
+        hints = ""
         if large and kind == "poipg" and isinstance(evidence, KnownEvidence):
-            levels = pruning.for_acyclic_rule(evidence.parents())
-        program, told = ground_rules(evidence, files, switches, levels)
+            hints = pruning.for_acyclic_rule(evidence.parents())
+        elif large and isinstance(evidence, KnownEvidence):
+            hints = pruning.for_selection_rules(evidence.model.dag)
+        program, told = ground_rules(evidence, files, switches, hints)
         atoms = program.only()
     names = evidence.variables
     for a, b in atoms["violates_theorem_1"]:

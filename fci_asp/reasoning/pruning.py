@@ -6,7 +6,7 @@ fall along a path tell them when they have passed the vertex that they are looki
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from fci_asp.graphs.model import Pair, closure
+from fci_asp.graphs.model import Dag, Pair, closure
 from fci_asp.solver import facts
 
 Lists = Sequence[Collection[int]]
@@ -48,6 +48,11 @@ def for_acyclic_rule(parents: Lists) -> str:
     level = levels(parents)
     floor = {v: min(level[p] for p in of) for v, of in enumerate(parents) if of}
     return level_facts(level, floor, range(len(parents)))
+
+
+def for_selection_rules(dag: Dag) -> str:
+    selected = dag.ancestors(dag.selection)
+    return facts("unselected", (v for v in dag.observed if v not in selected))
 
 
 def for_tail_rules(neighbours: Sequence[set[int]], heads: set[Pair], tails: set[Pair]) -> tuple[set[int], str]:

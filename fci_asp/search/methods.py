@@ -83,6 +83,8 @@ def _from_model(model: Model, options: Options) -> Evidence:
     if method in ORACLE_METHODS:
         refuse_unused(options, ("depth",), f"--method {method} on a model")
         evidence = ORACLE_METHODS[method](ModelOracle(model), options.depth, Bounds(selection=bool(model.selection)))
+        if method == "rfci":  # it may stop short of the set that removes an edge
+            evidence.complete &= evidence.neighbours == KnownEvidence(model).neighbours
         evidence.exact &= evidence.complete
         return evidence
     if method not in ("auto", "definitions"):

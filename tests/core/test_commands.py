@@ -228,3 +228,10 @@ def test_python_exits_cleanly_after_it_has_abandoned_the_grounder(spec):
     script = "import sys, fci_asp; print(fci_asp.causes(sys.argv[1], time_limit=0.3).exit_status)"
     done = subprocess.run([sys.executable, "-c", script, spec(chain(700))], capture_output=True, check=False)
     assert (done.returncode, done.stdout.strip()) == (0, b"3")
+
+
+def test_a_later_question_keeps_the_time_limit_and_the_work_done(examples):
+    graph = fci_asp.pag(examples / "breathing.fci", time_limit=77)
+    assert graph.ask("Smoking causes Heart", know="Income before Heart").subject.analysis.options.time_limit == 77
+    again = graph.ask("Smoking causes Heart", time_limit=5).subject.analysis
+    assert (again.options.time_limit, again.evidence) == (5, graph.subject.analysis.evidence)

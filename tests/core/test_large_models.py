@@ -92,3 +92,10 @@ def test_a_long_chain_and_a_long_discriminating_path():
     assert [link for _, link, _ in chain.edges].count("-->") == 4999
     lines = ["E -> V1", *(f"V{i} <-> V{i + 1}" for i in range(1, 300)), *(f"V{i} -> B" for i in range(1, 301))]
     assert ("V300", "-->", "B") in fci_asp.pag(fci_asp.parse("\n".join(lines))).edges
+
+
+def test_a_selected_cycle_is_found_beside_a_long_chain():
+    chain = "".join(f"X{i} -> X{i + 1}\n" for i in range(1000))
+    graph = fci_asp.pag(fci_asp.parse(f"selection S\nA -> B -> C -> D -> S <- A\n{chain}"))
+    assert [link for _, link, _ in graph.edges].count("---") == 4
+    assert [link for _, link, _ in graph.edges].count("o-o") == 1000

@@ -294,3 +294,9 @@ def test_a_damaged_saved_result_gives_an_answer_or_a_message(run, spec):
         part[key] = rng.choice([None, -1, 3, 99, 1.5, True, "x", "0). evil(", [], [[]], {}, float("nan"), 1e400])
         statuses.add(run("pag", spec(json.dumps(document), "result.json")).exit_code)
     assert statuses == {0, 2}
+
+
+def test_rfci_gives_no_verdict_where_it_keeps_a_false_edge(examples):
+    graph = fci_asp.pag(examples / "witness-w.fci", method="rfci")
+    assert not graph.complete
+    assert graph.ask("D is adjacent to E").verdict == "undecided"

@@ -157,3 +157,10 @@ def convert(name: str, value: Any, place: Place | None = None) -> Any:
         return DESCRIBED[name].metadata["convert"](value)
     except ValueError as wanted:
         raise InputError(f"{flag(name)} takes {wanted}, not '{value}'", place) from None
+
+
+def graph_kind(graph: str) -> str:
+    """The value of --graph."""
+    if graph.lower() not in ("pag", "poipg"):
+        raise InputError(f"--graph takes pag or poipg, not '{graph}'")
+    return graph.lower()

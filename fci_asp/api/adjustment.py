@@ -102,7 +102,11 @@ class Adjustment(Result):
         if self._given is None:
             return None
         counter = adjuster.counter_model(self._given)
-        return None if counter is None else flaw(counter, self.effect, self._given)
+        if counter is None:
+            return None
+        found = flaw(counter, self.effect, self._given)
+        assert found is not None  # clingo has judged the set; this only finds the path to show
+        return found
 
     def _names(self, vertices: Iterable[int]) -> list[str]:
         model = self.subject.analysis.model

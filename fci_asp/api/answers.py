@@ -12,6 +12,7 @@ from fci_asp.errors import Error, InputError
 from fci_asp.graphs.model import Pair
 from fci_asp.language.names import spell
 from fci_asp.language.writer import model_text
+from fci_asp.options import graph_kind
 from fci_asp.reasoning.verdicts import CauseTable, Finding, all_causes, decide
 from fci_asp.views import proofs
 from fci_asp.views.graphs import cause_lines
@@ -39,8 +40,8 @@ class AmbiguousTruthError(Error, TypeError):
 class Answer(Result):
     """The verdict on one claim, with its reason."""
 
-    def __init__(self, subject: Subject, finding: Finding) -> None:
-        self.subject, self.finding = subject, finding
+    def __init__(self, subject: Subject, finding: Finding, graph: str) -> None:
+        self.subject, self.finding, self.graph = subject, finding, graph
         self.claim = str(finding.statement)
         self.verdict = finding.verdict
         self.because = finding.because
@@ -75,6 +76,8 @@ class Answer(Result):
     def reasons(self) -> list[str]:
         analysis = self.subject.analysis
         reason = _BECAUSE[self.because] if self.because else _BASIS.get(self.basis or "")
+        if self.rejected:
+            reason = "the table does not bear out an independence that it rests on"
         support = "" if self.leaning else self._figures()
         verdict = f"{self.verdict}{support}" + (f", {'because ' * bool(self.because)}{reason}" if reason else "")
         if self.in_model is None:
@@ -129,6 +132,9 @@ class Answer(Result):
 
 class Answers(Results[Answer]):
     key = "answers"
+
+    def __bool__(self) -> NoReturn:
+        raise AmbiguousTruthError("several answers are neither true nor false; compare the .verdict of each")
 
     def lines(self) -> list[str]:
         lines = [line for answer in self for line in (*answer.reasons(), "")]
@@ -209,12 +215,6 @@ class Causes(Result):
         return {"causes": [list(row) for row in self], **present, "assumptions": self.subject.assumptions}
 
 
-def _graph_kind(graph: str) -> str:
-    if graph.lower() not in ("pag", "poipg"):
-        raise InputError(f"--graph takes pag or poipg, not '{graph}'")
-    return graph.lower()
-
-
 def ask_all(source: Any, claims: Claims, *, graph: str = "pag", **keywords: Any) -> Answers:
     """A verdict and its reason for each claim."""
     parsed = parse_claims(claims)
@@ -222,8 +222,8 @@ def ask_all(source: Any, claims: Claims, *, graph: str = "pag", **keywords: Any)
         raise InputError('there is no claim to answer; give one such as "A causes B"')
     subject = subject_of(source, **keywords)
     with subject.timed():
-        findings = decide(subject.analysis, [subject.analysis.bind(claim) for claim in parsed], _graph_kind(graph))
-    return Answers([Answer(subject, finding) for finding in findings])
+        findings = decide(subject.analysis, [subject.analysis.bind(claim) for claim in parsed], graph_kind(graph))
+    return Answers([Answer(subject, finding, graph_kind(graph)) for finding in findings])
 
 
 def ask(source: Any, claim: Claims, *more: str, graph: str = "pag", **keywords: Any) -> Any:
@@ -236,4 +236,4 @@ def causes(source: Any, *, graph: str = "pag", **keywords: Any) -> Causes:
     """The verdict on "A causes B" for every ordered pair."""
     subject = subject_of(source, **keywords)
     with subject.timed():
-        return Causes(subject, all_causes(subject.analysis, _graph_kind(graph)))
+        return Causes(subject, all_causes(subject.analysis, graph_kind(graph)))

@@ -51,7 +51,7 @@ class Converted(Result):
     def export(self, format: str) -> tuple[str | bytes, list[str]]:
         format = self._to if format == "txt" else format
         if self._table and format in ("tetrad", "covariance"):
-            from fci_asp.formats.tetrad_covariance import covariance_text
+            from fci_asp.statistics.covariance_file import covariance_text
 
             content, losses = covariance_text(self._table)
             return content, losses + ["the knowledge"] * bool(self.study.knowledge)

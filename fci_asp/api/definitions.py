@@ -11,7 +11,8 @@ from fci_asp.language.claims import Claim
 from fci_asp.reasoning import model_graphs
 from fci_asp.reasoning.analysis import Analysis
 from fci_asp.search import fci
-from fci_asp.search.oracle import ModelOracle, Skeleton
+from fci_asp.search.oracle import ModelOracle
+from fci_asp.search.skeleton import Skeleton
 
 Names = str | Iterable[str]
 

@@ -8,7 +8,7 @@ from fci_asp import resources
 from fci_asp.api.graphs import Rules
 from fci_asp.api.results import Result
 from fci_asp.api.subject import subject_of
-from fci_asp.errors import InputError
+from fci_asp.options import graph_kind
 from fci_asp.reasoning.orientation import Orientation
 
 
@@ -42,8 +42,7 @@ class Facts(Result):
 
 def facts(source: Any, *, graph: str = "pag", rules: Rules = None, **keywords: Any) -> Facts:
     """The facts that go to clingo for the PAG or the POIPG."""
-    if graph not in ("pag", "poipg"):
-        raise InputError(f"--graph takes pag or poipg, not '{graph}'")
+    graph = graph_kind(graph)
     subject = subject_of(source, **keywords)
     analysis = subject.analysis
     with subject.timed():

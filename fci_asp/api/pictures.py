@@ -27,8 +27,6 @@ from fci_asp.views.pictures.graphs import graph_diagram, model_diagram, side_by_
 MAX_PANELS = 64
 SECONDS_TO_DRAW = 0.8  # once a search has used up the time limit
 
-_POIPG_ONLY = ("acyclic", "discriminate", "underline", "propagate")
-
 
 class Picture(Result):
     """Something to `save` as SVG, PNG, PDF or TikZ, or to look at in a notebook."""
@@ -128,8 +126,7 @@ def answer_diagram(answer: Answer, whole: bool = False) -> Diagram:
     if finding.witnesses:
         diagram = reasons.witness_diagram(finding.witnesses, finding.statement, about, subject.study.annotations, whole)
     else:
-        on_poipg = finding.because == "theorems-silent" or any(step.rule in _POIPG_ONLY for step in finding.steps)
-        graph = graph_on(subject, "poipg" if on_poipg else "pag")
+        graph = graph_on(subject, answer.graph)
         diagram = reasons.proof_diagram(diagram_of(graph), subject.analysis, finding.steps, about, whole)
         if not finding.steps:  # say why there is no proof
             diagram = replace(diagram, caption=(*diagram.caption, *map(str.strip, answer.reasons())))

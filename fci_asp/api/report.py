@@ -16,7 +16,7 @@ from fci_asp.api.subject import Questionable, subject_of
 from fci_asp.errors import InputError, LimitError, TimeLimitError
 from fci_asp.language.names import spell
 from fci_asp.language.writer import edge_text
-from fci_asp.options import flag
+from fci_asp.options import flag, graph_kind
 from fci_asp.reasoning.verdicts import MAX_ALL_PAIRS_VARIABLES, CauseTable
 from fci_asp.study import Data
 from fci_asp.views import graphs as wording
@@ -180,8 +180,7 @@ def edge_rows(graph: Graph) -> list[dict[str, Any]]:
 def report(source: Any, *, title: str | None = None, graph: str | None = None, **keywords: Any) -> Report:
     """One HTML page with the graph, its conclusions, and the proof or counter-models behind each."""
     kind = graph or ("poipg" if isinstance(source, Graph) and source.kind == "poipg" else "pag")
-    if kind not in ("pag", "poipg"):
-        raise InputError(f"--graph takes pag or poipg, not '{graph}'")
+    kind = graph_kind(kind)
     subject = subject_of(source, **keywords)
     with subject.timed():
         return Report(graph_on(subject, kind), title)

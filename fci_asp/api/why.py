@@ -4,12 +4,12 @@ from typing import Any
 
 from fci_asp.api.results import Result
 from fci_asp.api.subject import Subject, subject_of
-from fci_asp.errors import InputError
 from fci_asp.graphs.marked import CIRCLE, HEAD, Edge
 from fci_asp.graphs.separation import inducing_path
 from fci_asp.language.claims import Claim
 from fci_asp.language.names import spell
 from fci_asp.language.writer import edge_text
+from fci_asp.options import graph_kind
 from fci_asp.reasoning.edges import MarkProof, prove_mark
 from fci_asp.reasoning.graphs import graph_of
 from fci_asp.reasoning.verdicts import decide
@@ -146,8 +146,7 @@ class Why(Result):
 
 def why(source: Any, a: str, b: str, *, graph: str = "pag", **keywords: Any) -> Why:
     """Why the pair is adjacent or not, and the proof of each mark."""
-    if graph not in ("pag", "poipg"):
-        raise InputError(f"--graph takes pag or poipg, not '{graph}'")
+    graph = graph_kind(graph)
     subject = subject_of(source, **keywords)
     with subject.timed():
         return Why(subject, graph, *subject.analysis.vertices(a, b))

@@ -5,7 +5,7 @@ from collections.abc import Collection, Container, Iterator
 
 from fci_asp.graphs.model import Dag
 
-Step = tuple[str, int]  # a link (->, <- or <->) and the vertex that it leads to
+Hop = tuple[str, int]  # a link (->, <- or <->) and the vertex that it leads to
 _State = tuple[int, bool]  # a vertex, and whether the walk entered it at a head
 
 
@@ -29,7 +29,7 @@ def _walks(
                     yield state, link, (other, into)
 
 
-def open_path(dag: Dag, a: int, b: int, given: Collection[int]) -> list[Step] | None:
+def open_path(dag: Dag, a: int, b: int, given: Collection[int]) -> list[Hop] | None:
     """The steps of a shortest path from a that d-connects it to b, or None if they are d-separated."""
     conditioned = {*given, *dag.selection}
     came_by: dict[_State, tuple[_State, str]] = {}
@@ -60,7 +60,7 @@ def ancestral_set(dag: Dag, a: int, b: int) -> frozenset[int]:
     return frozenset(v for v in dag.ancestors([a, b, *dag.selection]) if v in dag.observed) - {a, b}
 
 
-def inducing_path(dag: Dag, a: int, b: int) -> list[Step] | None:
+def inducing_path(dag: Dag, a: int, b: int) -> list[Hop] | None:
     """A path that is open given the ancestral set is an inducing path (the proof of Lemma 3)."""
     return open_path(dag, a, b, ancestral_set(dag, a, b))
 
@@ -80,7 +80,7 @@ def minimal_separator(dag: Dag, a: int, b: int) -> frozenset[int] | None:
     return frozenset(kept)
 
 
-def directed_path(dag: Dag, a: int, b: int, through: Container[int] | None = None) -> list[Step] | None:
+def directed_path(dag: Dag, a: int, b: int, through: Container[int] | None = None) -> list[Hop] | None:
     """A shortest directed path from a to b, whose inner vertices all lie in `through` if that is given."""
     came_from, queue = {a: a}, deque([a])
     while queue and b not in came_from:

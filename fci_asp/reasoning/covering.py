@@ -6,7 +6,7 @@ from fci_asp import running
 from fci_asp.graphs.model import Model, Pair
 from fci_asp.reasoning.analysis import Analysis
 from fci_asp.reasoning.candidates import Request
-from fci_asp.reasoning.explanations import consistent
+from fci_asp.reasoning.conflicts import consistent
 from fci_asp.solver import Atoms, Program
 
 Goal = tuple[Pair, bool]  # a model is wanted in which "A causes B" has this truth

@@ -11,7 +11,8 @@ from fci_asp.language.claims import Statement
 from fci_asp.reasoning.analysis import Analysis
 from fci_asp.reasoning.candidates import OneModel, Request
 from fci_asp.reasoning.claim_facts import keyed
-from fci_asp.reasoning.explanations import consistent, explain
+from fci_asp.reasoning.conflicts import consistent
+from fci_asp.reasoning.explanations import explain
 from fci_asp.reasoning.proofs import Prover, Step
 from fci_asp.reasoning.witnesses import trimmed
 from fci_asp.search.drawn import graph_facts

@@ -1,18 +1,15 @@
-"""Why a verdict holds: what it rests on, and a proof. Also why knowledge conflicts."""
+"""Why a verdict holds: what it rests on, and a proof."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice, pairwise
 
-from fci_asp.errors import ConflictError
 from fci_asp.graphs.separation import open_path
 from fci_asp.language.claims import Statement
 from fci_asp.reasoning.analysis import Analysis
 from fci_asp.reasoning.candidates import AnyClass, Request
 from fci_asp.reasoning.claim_facts import Keyed, parts
-from fci_asp.reasoning.closed_world import conflict_error
 from fci_asp.reasoning.proofs import Prover, Step
-from fci_asp.search.listed import statement_of
 from fci_asp.solver import Program
 from fci_asp.solver.tracing import Atom
 
@@ -164,36 +161,3 @@ def separated_pairs(steps: Sequence[Step]) -> list[tuple[int, int]]:
         pairs += [(atom[1], atom[3]) for atom in step.via if atom[0] == "noncollider"]
         pairs += [(atom[2], atom[3]) for atom in step.via if atom[0] == "discriminated"]
     return list(dict.fromkeys((min(pair), max(pair)) for pair in pairs))
-
-
-def conflict(analysis: Analysis) -> ConflictError:
-    """For an analysis that has no candidate: a minimal set of the user's statements that clash."""
-    core = needed_knowledge(analysis, Request(), {})
-    steps = by_search(analysis, Request(core), {})
-    if analysis.is_open:
-        return conflict_error(steps[0].statements)
-    names, neighbours = analysis.variables, analysis.evidence.neighbours
-    alone = AnyClass(names, (), analysis.selection, set().union(*(s.vertices for s in core.values())) or {0})
-    only_order = len(alone.vertices) <= 30 and all(s.relation == "before" for s in core.values())
-    if only_order and not alone.program(Request(core)).satisfiable():
-        return conflict_error(list(core.values()))
-    pairs, lines = separated_pairs(steps), []
-    for statement in core.values():
-        for a, b in islice(statement.pairs(), 3 if len(core) == 1 or not pairs else 0):
-            if statement.relation == "independent":
-                holds = open_path(analysis.member.dag, a, b, statement.given) is None
-                lines.append(str(statement_of(names, (a, b, statement.given), negated=not holds)))
-            elif b not in neighbours[a] and not statement.negated and statement.relation != "before":
-                pairs.append((min(a, b), max(a, b)))
-            elif b in neighbours[a] and statement.negated and len(core) == 1:
-                lines.append(f"no set separates {names[a]} from {names[b]}")
-    separations = [str(statement_of(names, (a, b, analysis.separator(a, b)))) for a, b in dict.fromkeys(pairs)]
-    return conflict_error(list(core.values()), [*separations, *lines])
-
-
-def consistent(analysis: Analysis, request: Request) -> Program:
-    """The program over the candidates that satisfy all knowledge. Raises the conflict if there is none."""
-    program = analysis.space.program(replace(request, known=analysis.known))
-    if (analysis.knowledge or analysis.is_open) and not program.satisfiable():
-        raise conflict(analysis)
-    return program

@@ -7,7 +7,7 @@ from itertools import islice, takewhile
 from fci_asp import running
 from fci_asp.graphs.model import Model
 from fci_asp.graphs.projection import project
-from fci_asp.graphs.separation import Step, d_separated, directed_path, minimal_separator, open_path
+from fci_asp.graphs.separation import Hop, d_separated, directed_path, minimal_separator, open_path
 from fci_asp.reasoning.adjustment import Adjuster, Effect, Sets, smallest_sets
 from fci_asp.reasoning.candidates import OneModel
 
@@ -17,7 +17,7 @@ class Flaw:
     """Why a set fails in `model`: a path from the exposure that stays open, or that leads to a forbidden member."""
 
     model: Model
-    path: list[Step]
+    path: list[Hop]
     forbidden: bool
 
 

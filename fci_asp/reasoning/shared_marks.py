@@ -8,7 +8,7 @@ from fci_asp.graphs.marked import CIRCLE, HEAD, TAIL, Mark, MarkedGraph
 from fci_asp.graphs.model import Pair
 from fci_asp.reasoning.analysis import Analysis
 from fci_asp.reasoning.candidates import Request
-from fci_asp.reasoning.explanations import consistent
+from fci_asp.reasoning.conflicts import consistent
 from fci_asp.reasoning.orientation import orient
 from fci_asp.search.known import KnownEvidence
 from fci_asp.solver import Atoms

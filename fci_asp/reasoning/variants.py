@@ -2,7 +2,6 @@
 
 from copy import copy
 
-
 from fci_asp.lazy import lazy
 from fci_asp.reasoning.analysis import Analysis
 from fci_asp.search.evidence import Evidence

@@ -3,7 +3,8 @@
 from math import comb
 
 from fci_asp.search.bounds import Bounds, Search
-from fci_asp.search.oracle import Oracle, Skeleton, count_subsets
+from fci_asp.search.oracle import Oracle, count_subsets
+from fci_asp.search.skeleton import Skeleton
 
 
 def causal_inference(oracle: Oracle, depth: int | None = None, bounds: Bounds | None = None) -> Skeleton:

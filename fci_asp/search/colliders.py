@@ -8,7 +8,8 @@ from fci_asp import running
 from fci_asp.errors import LimitError
 from fci_asp.graphs.model import Pair
 from fci_asp.search.evidence import Triple
-from fci_asp.search.oracle import Skeleton, count_subsets
+from fci_asp.search.oracle import count_subsets
+from fci_asp.search.skeleton import Skeleton
 
 MAX_VOTING_SETS = 20_000_000
 

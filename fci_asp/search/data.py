@@ -12,7 +12,7 @@ from fci_asp.search.algorithms import ORACLE_METHODS
 from fci_asp.search.bounds import Bounds
 from fci_asp.search.colliders import Votes, vote
 from fci_asp.search.evidence import Evidence, Problem, refuse_unused
-from fci_asp.search.oracle import Skeleton
+from fci_asp.search.skeleton import Skeleton
 from fci_asp.search.table_oracle import TableOracle
 from fci_asp.search.tested import Figures, Run, TestedEvidence
 from fci_asp.statistics.independence import Test, choose_test

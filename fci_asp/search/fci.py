@@ -11,7 +11,8 @@ from fci_asp import running
 from fci_asp.errors import LimitError
 from fci_asp.search.bounds import Bounds, Search
 from fci_asp.search.evidence import Evidence
-from fci_asp.search.oracle import Oracle, Skeleton, count_subsets
+from fci_asp.search.oracle import Oracle, count_subsets
+from fci_asp.search.skeleton import Skeleton
 from fci_asp.solver import derive, facts
 
 MAX_VARIABLES = 500  # where Possible-D-SEP is large

@@ -17,7 +17,8 @@ from fci_asp.errors import LimitError
 from fci_asp.graphs.model import Pair
 from fci_asp.search.bounds import Bounds, Search
 from fci_asp.search.neighbours import try_each_end
-from fci_asp.search.oracle import Oracle, Skeleton
+from fci_asp.search.oracle import Oracle
+from fci_asp.search.skeleton import Skeleton
 
 MAX_HIERARCHIES = 200_000  # in one pass over the edges
 

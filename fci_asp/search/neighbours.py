@@ -2,7 +2,7 @@
 (Colombo and Maathuis 2014)."""
 
 from fci_asp.search.bounds import Search
-from fci_asp.search.oracle import Skeleton
+from fci_asp.search.skeleton import Skeleton
 
 
 def try_each_end(skeleton: Skeleton) -> None:

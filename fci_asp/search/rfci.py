@@ -7,7 +7,8 @@ from itertools import chain, combinations
 from fci_asp import running
 from fci_asp.search.bounds import Bounds, Search
 from fci_asp.search.neighbours import try_each_end
-from fci_asp.search.oracle import Oracle, Skeleton, count_subsets
+from fci_asp.search.oracle import Oracle, count_subsets
+from fci_asp.search.skeleton import Skeleton
 
 
 def really_fast_causal_inference(oracle: Oracle, depth: int | None = None, bounds: Bounds | None = None) -> Skeleton:

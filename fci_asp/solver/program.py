@@ -120,7 +120,7 @@ class Program:
             return handle is None or bool(_finished(handle).get().unsatisfiable)
 
     def _last(self, assume: Assumptions | None, **settings: object) -> Atoms | None:
-        with self._solving(assume, **settings) as handle:
+        with self._solving(assume, stepwise=False, **settings) as handle:
             model = None if handle is None else _finished(handle).last()
             return None if model is None else _atoms(model)
 

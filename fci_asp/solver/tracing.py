@@ -18,6 +18,7 @@ from clingo import ast
 
 from fci_asp import resources
 from fci_asp.solver.program import Program
+from fci_asp.solver.rewriting import parse_rules
 
 Atom = tuple[Any, ...]  # head(1,2) is ("head", 1, 2)
 
@@ -98,9 +99,7 @@ def _backwards(number: int, rule: _Rule) -> str:
 
 @cache
 def _rules(paths: tuple[Path, ...]) -> list[_Rule]:
-    statements: list[ast.AST] = []
-    ast.parse_files([str(path) for path in paths], statements.append, logger=lambda code, message: None)
-    return [_traced(s) for s in statements if s.ast_type == ast.ASTType.Rule and s.body and _is_atom(s.head)]
+    return [_traced(rule) for rule in parse_rules(paths) if rule.body and _is_atom(rule.head)]
 
 
 def _is_atom(literal: ast.AST) -> bool:

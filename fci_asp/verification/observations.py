@@ -18,7 +18,8 @@ from fci_asp.reasoning.model_graphs import d_sep
 from fci_asp.reasoning.orientation import visible_edges
 from fci_asp.reasoning.validity import is_noncollider
 from fci_asp.search.fci import possible_d_sep, try_neighbours
-from fci_asp.search.oracle import ModelOracle, Skeleton
+from fci_asp.search.oracle import ModelOracle
+from fci_asp.search.skeleton import Skeleton
 
 # A kind and its arguments, such as ("separated", "A", "B", ("C",)). `_Pipeline` has a method for each kind.
 Fact = tuple[Any, ...]

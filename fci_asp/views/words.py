@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from fci_asp.graphs.separation import Step
+from fci_asp.graphs.separation import Hop
 from fci_asp.language.names import spell
 
 
@@ -20,7 +20,7 @@ def braced(names: Iterable[str]) -> str:
     return "{" + ", ".join(map(spell, names)) + "}"
 
 
-def path_text(names: Sequence[str], start: int, steps: Iterable[Step]) -> str:
+def path_text(names: Sequence[str], start: int, steps: Iterable[Hop]) -> str:
     return " ".join([spell(names[start]), *(f"{link} {spell(names[vertex])}" for link, vertex in steps)])
 
 

@@ -1,4 +1,4 @@
-"""Writing Tetrad's covariance files. They are read with the other sources of data, in fci_asp.statistics."""
+"""Writing a table as one of Tetrad's covariance files."""
 
 import numpy as np
 

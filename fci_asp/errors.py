@@ -91,5 +91,7 @@ def unknown_name(what: str, name: str, known: Iterable[str], place: Place | None
     if nearest:
         return InputError(f"unknown {what} '{name}'; did you mean '{by_folded[nearest[0]]}'?", place)
     choices = list(by_folded.values())
-    listed = ", ".join(choices[:12]) + (", ..." if len(choices) > 12 else "")
+    listed = ", ".join(f'"{choice}"' if "," in choice else choice for choice in choices[:12]) + (
+        ", ..." if len(choices) > 12 else ""
+    )
     return InputError(f"unknown {what} '{name}'" + (f"; choose from {listed}" if choices else ""), place)

@@ -13,7 +13,9 @@ from fci_asp.graphs.model import Pair
 from fci_asp.language.names import spell
 from fci_asp.language.writer import model_text
 from fci_asp.options import graph_kind
-from fci_asp.reasoning.verdicts import CauseTable, Finding, all_causes, decide
+from fci_asp.reasoning.entailment import CauseTable, Finding
+from fci_asp.reasoning.verdicts import all_causes, decide
+from fci_asp.search.supported import Supported
 from fci_asp.views import proofs
 from fci_asp.views.graphs import cause_lines
 from fci_asp.views.words import columns, counted, indented
@@ -68,7 +70,11 @@ class Answer(Result):
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return self.subject.notes
+        evidence = (
+            self.subject.analysis.evidence if self.basis in ("knowledge", "both") and self.subject.from_data else None
+        )
+        against = evidence.backing.contradicted() if isinstance(evidence, Supported) else ()
+        return (*self.subject.notes, *(f"the data speak against your statement: {text}" for text in against))
 
     def lines(self) -> list[str]:
         return [*self.reasons(), _assuming(self.subject)]

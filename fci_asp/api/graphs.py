@@ -14,10 +14,10 @@ from fci_asp.language.claims import Claim
 from fci_asp.language.names import spell, spell_list
 from fci_asp.language.writer import edge_text
 from fci_asp.lazy import lazy
+from fci_asp.reasoning.entailment import CauseTable
 from fci_asp.reasoning.graphs import graph_of
 from fci_asp.reasoning.orientation import visible_edges
 from fci_asp.reasoning.shared_marks import SharedMarks, all_mags
-from fci_asp.reasoning.verdicts import CauseTable
 from fci_asp.study import Study
 from fci_asp.views import graphs as wording
 from fci_asp.views.words import columns, counted, indented, listed

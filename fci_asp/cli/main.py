@@ -1,5 +1,6 @@
 """The `fci-asp` command, and how it ends: with an exit status, and never with a traceback."""
 
+import difflib
 import os
 import signal
 import sys
@@ -28,6 +29,8 @@ class _Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
+            if nearest := difflib.get_close_matches(cmd_name.lower(), _COMMANDS, n=1):
+                ctx.fail(f"No such command '{cmd_name}'. Did you mean '{nearest[0]}'?")
             return None
         command: click.Command = getattr(import_module(f"fci_asp.cli.{_COMMANDS[cmd_name]}"), cmd_name)
         return command

@@ -86,8 +86,8 @@ def bind(claim: Claim, number: Mapping[str, int], unobserved: Collection[str] = 
         place = claim.name_places.get(name, claim.place)
         if name in unobserved:
             raise InputError(
-                f"'{name}' is not observed, and claims are about observed variables; "
-                "ask about its observed causes or effects, or declare it observed",
+                f"'{name}' is not observed, so it cannot be asked about or adjusted for; "
+                "name an observed variable, or declare this one observed",
                 place,
             )
         if name not in number:

@@ -2,6 +2,7 @@
 
 import difflib
 import re
+from collections.abc import Sequence
 from itertools import pairwise, product
 from pathlib import Path
 from typing import Any
@@ -67,6 +68,7 @@ class _Reader:
         if self.roles["latent"] and not isinstance(source, Model):
             self.settings["latent"] = (*self.settings.get("latent", ()), *self.roles["latent"])
         self._check_named_graphs(nodes)
+        self._note_glued_circles(getattr(source, "variables", ()))
         return Study(
             source,
             tuple(self.knowledge),
@@ -258,6 +260,13 @@ class _Reader:
         if alone and linked:
             shown = ", ".join(alone[:5]) + ", ..." * (len(alone) > 5)
             self.notes.append(f"declared unobserved, but with no edge and so with no effect: {shown}")
+
+    def _note_glued_circles(self, variables: Sequence[str]) -> None:
+        """`Xo->Y` is an edge from Xo. Where X is a variable too, the writer may have meant a circle."""
+        names = set(variables)
+        for name in (name for name in variables if name.endswith("o") and name[:-1] in names):
+            if f"{name}->" in self.text.text:
+                self.notes.append(f"`{name}->` is an edge from {name}; for a circle, write `{name[:-1]} o->`")
 
     def _check_named_graphs(self, nodes: list[Node]) -> None:
         for expectation in self.expectations:

@@ -166,7 +166,9 @@ def _next_step(found: str, allowed: set[str], line: str) -> str:
     if "NAME" in allowed and found[:1].isdigit():
         return f'a name that starts with a digit goes in double quotes, as in "{found}"'
     if "RELATION" in allowed and "LINK" not in allowed:
-        return f"a claim reads like {_CLAIMS}"
+        if not found:
+            return f"a claim reads like {_CLAIMS}; on the command line, put the whole claim in quotes"
+        return f'a claim reads like {_CLAIMS}; a name with a space goes in double quotes, as in "blood pressure"'
     if "LINK" in allowed and re.search(r"(?i)\s(causes?|before|is|shares)\s", line):
         return "a claim starts with `know` or `expect`"
     if "LINK" in allowed and not found and "_END" not in allowed:

@@ -140,8 +140,10 @@ class Analysis:
     def require_valid(self) -> None:
         if self.flaws:
             more = f" (and {len(self.flaws) - 3} more)" if len(self.flaws) > 3 else ""
+            noisy = isinstance(self.source, Data | Saved)
+            advice = ". Noisy tests contradict each other; --method score always gives a valid graph" * noisy
             raise InvalidGraphError(
-                f"no causal model has this graph, so it supports no verdict: {'; '.join(self.flaws[:3])}{more}"
+                f"no causal model has this graph, so it supports no verdict: {'; '.join(self.flaws[:3])}{more}{advice}"
             )
 
     @lazy

@@ -11,6 +11,7 @@ from fci_asp.reasoning.closed_world import conflict_error
 from fci_asp.reasoning.explanations import by_search, needed_knowledge, separated_pairs
 from fci_asp.search.listed import statement_of
 from fci_asp.solver import Program
+from fci_asp.study import Saved
 
 
 def conflict(analysis: Analysis) -> ConflictError:
@@ -42,5 +43,8 @@ def consistent(analysis: Analysis, request: Request) -> Program:
     """The program over the candidates that satisfy all knowledge. Raises the conflict if there is none."""
     program = analysis.space.program(replace(request, known=analysis.known))
     if (analysis.knowledge or analysis.is_open) and not program.satisfiable():
-        raise conflict(analysis)
+        error = conflict(analysis)
+        if isinstance(analysis.source, Saved):
+            error.message += " Or search the table again with this knowledge: a saved search cannot adapt to it."
+        raise error
     return program

@@ -38,6 +38,10 @@ class Finding:
     rejected: tuple[str, ...] = ()  # independences that its proof needs, and that the table rejects
     settings: Mapping[str, str] = field(default_factory=dict)  # the graph's verdict at each value of an option
 
+    def doubted(self) -> "Finding":
+        """What is left of a verdict that the data are too weak for."""
+        return replace(self, verdict="unknown", because="weak-support", leaning=self.verdict, basis=None, steps=())
+
 
 @dataclass(frozen=True)
 class CauseTable:

@@ -5,11 +5,11 @@ The rules are run again with those independences withheld. A cause, or its absen
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
 
 from fci_asp.graphs.marked import CIRCLE, HEAD, TAIL, Mark, MarkedGraph
 from fci_asp.graphs.model import Pair
 from fci_asp.language.claims import Claim, Statement
+from fci_asp.lazy import lazy
 from fci_asp.reasoning.analysis import Analysis
 from fci_asp.reasoning.claim_facts import parts
 from fci_asp.reasoning.entailment import CauseTable, Finding, by_theorems, explained
@@ -36,11 +36,11 @@ class Misfit:
         self._analysis, self._evidence = analysis, evidence
         self._tables: dict[str, tuple[CauseTable, CauseTable]] = {}
 
-    @cached_property
+    @lazy
     def _rejected(self) -> dict[Pair, str]:
         return {pair: self._evidence.statement(found) for pair, found in self._evidence.rejected.items()}
 
-    @cached_property
+    @lazy
     def _withheld(self) -> Analysis:
         """For proofs: the same candidates, but rules that cannot use what is rejected."""
         variant = with_evidence(self._analysis, _Withheld(self._evidence, self._rejected))
@@ -126,5 +126,5 @@ def _by_rules(analysis: Analysis, kind: str) -> MarkedGraph:
 
 def _apart(steps: Sequence[Step]) -> Iterator[Pair]:
     for step in steps:
-        if step.rule in ("separated", "no_path"):
+        if step.rule in ("separated", "connected", "no_path"):
             yield min(step.letters["A"], step.letters["B"]), max(step.letters["A"], step.letters["B"])

@@ -4,16 +4,15 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
 from itertools import permutations
 from typing import TypeVar
 
 from fci_asp import running
 from fci_asp.errors import ConflictError, InvalidGraphError, TimeLimitError
 from fci_asp.graphs.model import Pair
+from fci_asp.lazy import lazy
 from fci_asp.reasoning.analysis import Analysis
 from fci_asp.reasoning.entailment import CauseTable, Finding, entailed, entailed_causes
-from fci_asp.reasoning.margins import Margins
 from fci_asp.reasoning.misfit import Misfit
 from fci_asp.reasoning.variants import with_evidence
 from fci_asp.search.evidence import Evidence
@@ -39,9 +38,13 @@ class Trust:
     def __init__(self, analysis: Analysis, evidence: Supported) -> None:
         self._analysis, self._backing, self.needed = analysis, evidence.backing, evidence.min_support
         self.misfit = Misfit(analysis, evidence)
-        self._margins = Margins(analysis, evidence) if evidence.backing.weights else None
+        self._margins = None
+        if evidence.backing.weights:
+            from fci_asp.reasoning.margins import Margins  # it loads numpy
 
-    @cached_property
+            self._margins = Margins(analysis, evidence)
+
+    @lazy
     def _rivals(self) -> list[tuple[Analysis, int]]:
         """One analysis for each class among the samples, and how many samples are in it."""
         classes: dict[object, Analysis] = {}
@@ -98,9 +101,7 @@ class Trust:
         finding = self.misfit.checked(replace(finding, support=support, margin=margin), graph, reasons)
         if self.is_enough(support) and not finding.rejected and set(finding.settings.values()) <= {finding.verdict}:
             return finding
-        return replace(
-            finding, verdict="unknown", because="weak-support", leaning=finding.verdict, basis=None, steps=()
-        )
+        return finding.doubted()
 
     def causes(self, table: CauseTable, graph: str) -> CauseTable:
         with suppress(TimeLimitError):

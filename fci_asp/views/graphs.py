@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from fci_asp.graphs.marked import LINKS, Edge
 from fci_asp.language.names import spell
-from fci_asp.reasoning.verdicts import CauseTable
+from fci_asp.reasoning.entailment import CauseTable
 from fci_asp.views.words import columns, counted, indented, listed
 
 TITLES = {
@@ -80,7 +80,7 @@ def legend_lines(kind: str, edges: Sequence[Edge], selection: bool) -> list[str]
 
 def remark(details: Mapping[str, object]) -> str:
     """An edge's figures from data."""
-    parts = [f"{key} {value:.2f}" if isinstance(value, float) else f"{key} {value}" for key, value in details.items()]
+    parts = [f"edge {key} {value:.2f}" if key == "support" else f"{key} {value}" for key, value in details.items()]
     return f" [{', '.join(parts)}]" if parts else ""
 
 

@@ -140,7 +140,7 @@ def test_sampled_classes_of_five_variables(seed):
 def selection_classes(observed, pairs):
     grouped = {}
     for dag in ref.selection_graphs(observed, pairs):
-        if len(ref.skeleton(dag)) == len(pairs):
+        if set(map(frozenset, ref.skeleton(dag))) == set(map(frozenset, pairs)):
             grouped.setdefault(dag.independences, []).append(dag)
     return list(grouped.values())
 

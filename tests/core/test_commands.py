@@ -235,3 +235,13 @@ def test_a_later_question_keeps_the_time_limit_and_the_work_done(examples):
     assert graph.ask("Smoking causes Heart", know="Income before Heart").subject.analysis.options.time_limit == 77
     again = graph.ask("Smoking causes Heart", time_limit=5).subject.analysis
     assert (again.options.time_limit, again.evidence) == (5, graph.subject.analysis.evidence)
+
+
+def test_a_circle_without_its_space_is_pointed_out(run, spec):
+    assert "`X o->`" in run("pag", spec("Xo->Y\nX -> Z")).stderr
+    assert run("pag", spec("Ratio->Y")).stderr == ""
+
+
+def test_several_answers_are_not_a_bool_either(examples):
+    with pytest.raises(fci_asp.Error, match="verdict"):
+        bool(fci_asp.ask(examples / "breathing.fci", "Income causes Lung", "Lung causes Income"))

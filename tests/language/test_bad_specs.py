@@ -16,7 +16,7 @@ from fci_asp.api import subject
         ("A -> A", "1:3", ["A -> A"]),
         ("A -> B\nA <-> A\n", "2:3", ["'A'", "itself"]),
         ("smoking -> tar\nknow tar before smokng", "2:17", ["'smokng'", "did you mean 'smoking'"]),
-        ("latent U\nU -> {A, B}\nknow U causes A", "3:6", ["'U' is not observed", "declare it observed"]),
+        ("latent U\nU -> {A, B}\nknow U causes A", "3:6", ["'U' is not observed", "declare this one observed"]),
         ("latent Polution\nPollution -> {A, B}", "1:8", ["did you mean 'Pollution'", '"Polution"']),
         ("age-group -> y", "1:4", ['"age-group"']),
         ("blood pressure -> y", "1:7", ["'pressure'", "double quotes"]),

@@ -12,6 +12,7 @@ _COLLINEAR = 1e-9  # the share of a column's variance that others leave unexplai
 _RIDGE = 1e-13
 _SHOWN_FAULTS = 10
 _HEAD_ROWS = 64
+_MISSING_CODES = [99, 999, 9999, 99999]
 
 
 def refuse_columns(faults: Mapping[str, str], advice: str = "") -> None:
@@ -35,6 +36,24 @@ def screen(table: Table, context: Collection[str]) -> None:
     advice = ". If such columns mark experiments, name them all with --context instead"
     refuse_columns(_duplicates(table, order, exempt), advice)
     refuse_columns(_collinear(table, order, exempt), advice)
+
+
+def refuse_missing_codes(table: Table, trusted: Collection[str]) -> None:
+    """A run of nines far outside a numeric column's other values is most likely a code for a missing one."""
+    if table.values is None:
+        return
+    for extremes in (np.fmin.reduce(table.values), np.fmax.reduce(table.values)):
+        for v in np.flatnonzero(np.isin(abs(extremes), _MISSING_CODES)):
+            column, code = table.values[:, v], extremes[v]
+            rest = column[(column != code) & ~np.isnan(column)]
+            if table.kinds[v] != "numeric" or table.names[v] in trusted or (column == code).sum() < 2 or not len(rest):
+                continue
+            if abs(rest - code).min() > 3 * np.ptp(rest):
+                raise InputError(
+                    f"column '{table.names[v]}' has {code:g} in {(column == code).sum():,} rows, and otherwise runs "
+                    f"from {rest.min():g} to {rest.max():g}. If that marks a missing value, add --missing {code:g}; "
+                    f"if it is a measurement, add --numeric {shlex.quote(table.names[v])}"
+                )
 
 
 def _without_variation(table: Table) -> dict[str, str]:

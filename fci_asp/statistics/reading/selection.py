@@ -71,7 +71,9 @@ def matching_rows(sheet: Sheet, allowed: dict[int, list[str]]) -> NDArray[np.boo
                 same = [at for at, word in enumerate(words.vocabulary) if word.casefold() == value.casefold()]
                 found |= np.isin(words.codes, same)
             if not found.any():
-                raise unknown_name(f"value of '{sheet.names[column]}':", value, words.vocabulary if words else ())
+                numbers = np.unique(sheet.numbers[:, column])
+                held = words.vocabulary if words else [f"{x:g}" for x in numbers[~np.isnan(numbers)][:1000]]
+                raise unknown_name(f"value of '{sheet.names[column]}':", value, held)
             matches |= found
         kept &= matches
     return kept

@@ -11,7 +11,7 @@ from fci_asp.options import Options, flag
 from fci_asp.statistics.reading import covariance, delimited, objects, workbooks
 from fci_asp.statistics.reading.cells import Sheet
 from fci_asp.statistics.reading.columns import typed
-from fci_asp.statistics.reading.screening import screen
+from fci_asp.statistics.reading.screening import refuse_missing_codes, screen
 from fci_asp.statistics.reading.selection import chosen_columns
 from fci_asp.statistics.table import Table
 from fci_asp.study import Data
@@ -37,6 +37,8 @@ def read_table(
             table = replace(table, notes=(f"read a covariance matrix, with a sample size of {table.rows:,}",))
         check_names(table.names)
         screen(table, {*options.context, *context})
+        if data.path is not None:
+            refuse_missing_codes(table, options.numeric)
     except InputError as error:
         error.place = error.place or place
         raise

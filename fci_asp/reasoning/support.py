@@ -119,9 +119,9 @@ class Trust:
         listed = set(table.verdicts).union(*(other.verdicts for other in (*settings.values(), *(v for v, _ in votes))))
         if not self.is_enough(rest) or any(other.rest != "no" for other in settings.values()):
             listed = set(permutations(range(len(self._analysis.variables)), 2))
-        decided = [pair for pair in listed if table[pair] in _DECIDED]
-        support: dict[Pair, float] = {}
         weak = set(self.misfit.doubtful_causes(table, graph))
+        decided = [pair for pair in listed | weak if table[pair] in _DECIDED]
+        support: dict[Pair, float] = {}
         if self.has_samples:
             support = {p: round(sum(share for other, share in votes if other[p] == table[p]), 9) for p in decided}
             weak.update(pair for pair in decided if not self.is_enough(support[pair]))

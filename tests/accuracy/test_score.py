@@ -72,14 +72,14 @@ def test_cells_that_are_missing_for_a_measured_reason(sample):
 @pytest.mark.parametrize("numeric", [False, True])
 def test_categories_and_mixed_columns(numeric):
     rng = np.random.default_rng(0)
-    a, d, hidden = rng.integers(3, size=(3, 5000))
+    a, d, hidden = rng.integers(3, size=(3, 40_000))
 
     def copied(*causes):
-        return np.choose(rng.integers(len(causes) + 1, size=5000), [*causes, rng.integers(3, size=5000)])
+        return np.choose(rng.integers(len(causes) + 1, size=40_000), [*causes, rng.integers(3, size=40_000)])
 
     codes = {"A": a, "B": copied(a, hidden), "C": copied(d, hidden), "D": d}
     frame = pd.DataFrame({name: np.array(["x", "y", "z"])[column] for name, column in codes.items()})
-    frame["E"] = (codes["C"] == 1) + rng.standard_normal(5000) if numeric else np.array([*"uvw"])[copied(codes["C"])]
+    frame["E"] = (codes["C"] == 1) + rng.standard_normal(40_000) if numeric else np.array([*"uvw"])[copied(codes["C"])]
     graph = fci_asp.pag(frame)
     assert marks_of(graph.edges) == true_marks(HIDDEN)
     assert (graph.to_json()["likelihood"] == "tables") != numeric

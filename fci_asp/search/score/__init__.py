@@ -32,6 +32,7 @@ DEFAULT_PENALTY = 1.1
 
 _CHAINS, _ROUNDS = 4, 5  # each round gives one rival model
 _WIDE = 150  # past this many variables, fewer chains are run
+_WINDOW = 10.0  # a model that scores this far below the best is from a chain that got stuck
 _MOST_SUSPECTS = 20
 
 
@@ -125,7 +126,8 @@ class _Run:
         def distance(visit: Visit) -> tuple[int, float]:
             return sum(len(self.warm) - 2 * votes[f] for f in features[self.evidence(visit.links)]), -visit.score
 
-        return self.evidence(min(self.cool, key=distance).links)
+        good = max(visit.score for visit in self.cool) - _WINDOW
+        return self.evidence(min((visit for visit in self.cool if visit.score >= good), key=distance).links)
 
     def evidence(self, links: Integers) -> KnownEvidence:
         if links.tobytes() not in self._evidence:

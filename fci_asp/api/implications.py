@@ -16,9 +16,9 @@ from fci_asp.language.names import spell_list
 from fci_asp.options import DESCRIBED, Options
 from fci_asp.reasoning.analysis import Analysis
 from fci_asp.reasoning.candidates import Request
-from fci_asp.reasoning.claim_facts import keyed
 from fci_asp.reasoning.conflicts import consistent
 from fci_asp.search.listed import Triplet, statement_of
+from fci_asp.solver.claims import keyed
 from fci_asp.study import Data
 from fci_asp.views.words import columns, counted, indented
 

@@ -10,8 +10,8 @@ from itertools import islice
 
 from fci_asp.graphs.model import Model
 from fci_asp.reasoning.candidates import SHOW_MODEL, Request, Space
-from fci_asp.reasoning.claim_facts import Keyed
 from fci_asp.solver import Program, facts
+from fci_asp.solver.claims import Keyed
 
 
 @dataclass(frozen=True)

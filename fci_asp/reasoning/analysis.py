@@ -14,13 +14,13 @@ from fci_asp.lazy import lazy
 from fci_asp.options import Options
 from fci_asp.reasoning import validity
 from fci_asp.reasoning.candidates import AnyClass, OneClass, OneModel, Space
-from fci_asp.reasoning.claim_facts import Keyed, keyed
 from fci_asp.reasoning.closed_world import check_closed_world
 from fci_asp.reasoning.noisy import is_reproduced, with_stated_marks
 from fci_asp.reasoning.orientation import Orientation, choose_rules, orient
 from fci_asp.search.evidence import Evidence, Problem
 from fci_asp.search.listed import closed_evidence
 from fci_asp.search.methods import find_evidence, prepare
+from fci_asp.solver.claims import Keyed, keyed
 from fci_asp.study import Data, Independences, Saved, Source
 
 _SECONDS_TO_REPORT = 0.7  # for orienting what a search had found when its time ran out

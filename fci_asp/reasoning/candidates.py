@@ -11,9 +11,9 @@ from fci_asp.graphs.model import Dag, Model, closure
 from fci_asp.graphs.projection import inseparable_pairs
 from fci_asp.graphs.separation import d_connected
 from fci_asp.language.claims import Statement
-from fci_asp.reasoning.claim_facts import Keyed, claim_facts, effects, keyed, needs_dag, parts
 from fci_asp.search.definitions import model_facts
 from fci_asp.solver import Atoms, Program, facts
+from fci_asp.solver.claims import Keyed, claim_facts, effects, keyed, needs_dag, parts
 
 MAX_OPEN_TRIPLES = 10_000_000
 MAX_ANCESTOR_PAIRS = 4_000_000

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import NoReturn
 
-from fci_asp.errors import ConflictError
 from fci_asp.graphs.members import member
 from fci_asp.graphs.model import Model
 from fci_asp.graphs.separation import d_separated
 from fci_asp.language.claims import Statement
+from fci_asp.language.conflicts import conflict_error
 from fci_asp.reasoning.candidates import AnyClass, Request
 from fci_asp.reasoning.orientation import choose_rules, orient
 from fci_asp.reasoning.validity import flaws
@@ -63,19 +63,3 @@ def _conflict(
             raise conflict_error([atoms[atom] for atom in program.minimal_core(list(atoms))])
     missing = [statement_of(variables, triplet, negated=True) for triplet in wrong[:1]]
     raise conflict_error([*listed, *(s for s in missing if s.claim not in [t.claim for t in listed])])
-
-
-def conflict_error(statements: Sequence[Statement], evidence: Sequence[str] = ()) -> ConflictError:
-    """The user's statements, each with its line, and the independences that they clash with."""
-    lines = [f"  {statement}{_origin(statement)}" for statement in statements]
-    opening = "no causal model satisfies " + ("this statement:" if len(statements) == 1 else "all of these:")
-    clash = ["together with what the evidence shows:", *(f"  {line}" for line in evidence)] if evidence else []
-    advice = "Remove or correct " + ("it." if len(statements) == 1 else "one of the statements.")
-    return ConflictError("\n".join([f"conflict: {opening}", *lines, *clash, advice]), map(str, statements), evidence)
-
-
-def _origin(statement: Statement) -> str:
-    place = statement.claim.place
-    if place is None:
-        return "    (not listed, so `otherwise dependent`)"
-    return "" if place.file in ("claim", "context") else f"    ({place._replace(column=0)})"

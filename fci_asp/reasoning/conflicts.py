@@ -5,9 +5,9 @@ from itertools import islice
 
 from fci_asp.errors import ConflictError
 from fci_asp.graphs.separation import open_path
+from fci_asp.language.conflicts import conflict_error
 from fci_asp.reasoning.analysis import Analysis
 from fci_asp.reasoning.candidates import AnyClass, Request
-from fci_asp.reasoning.closed_world import conflict_error
 from fci_asp.reasoning.explanations import by_search, needed_knowledge, separated_pairs
 from fci_asp.search.listed import statement_of
 from fci_asp.solver import Program

@@ -10,13 +10,13 @@ from fci_asp.graphs.model import Model, Pair
 from fci_asp.language.claims import Statement
 from fci_asp.reasoning.analysis import Analysis
 from fci_asp.reasoning.candidates import OneModel, Request
-from fci_asp.reasoning.claim_facts import keyed
 from fci_asp.reasoning.conflicts import consistent
 from fci_asp.reasoning.explanations import explain
 from fci_asp.reasoning.proofs import Prover, Step
 from fci_asp.reasoning.witnesses import trimmed
 from fci_asp.search.drawn import graph_facts
 from fci_asp.solver import Program, derive, facts
+from fci_asp.solver.claims import keyed
 
 MAX_ALL_PAIRS_VARIABLES = 3_000
 

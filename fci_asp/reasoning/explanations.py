@@ -8,9 +8,9 @@ from fci_asp.graphs.separation import open_path
 from fci_asp.language.claims import Statement
 from fci_asp.reasoning.analysis import Analysis
 from fci_asp.reasoning.candidates import AnyClass, Request
-from fci_asp.reasoning.claim_facts import Keyed, parts
 from fci_asp.reasoning.proofs import Prover, Step
 from fci_asp.solver import Program
+from fci_asp.solver.claims import Keyed, parts
 from fci_asp.solver.tracing import Atom
 
 _MAX_PAIRS_TO_PROVE = 200

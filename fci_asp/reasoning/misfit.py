@@ -11,13 +11,13 @@ from fci_asp.graphs.model import Pair
 from fci_asp.language.claims import Claim, Statement
 from fci_asp.lazy import lazy
 from fci_asp.reasoning.analysis import Analysis
-from fci_asp.reasoning.claim_facts import parts
 from fci_asp.reasoning.entailment import CauseTable, Finding, by_theorems, explained
 from fci_asp.reasoning.explanations import separated_pairs
 from fci_asp.reasoning.proofs import Prover, Step
 from fci_asp.reasoning.variants import with_evidence
 from fci_asp.search.evidence import Evidence
 from fci_asp.search.supported import Supported
+from fci_asp.solver.claims import parts
 
 
 class _Withheld(Evidence):

@@ -6,11 +6,11 @@ from dataclasses import replace
 from fci_asp.graphs.marked import HEAD, TAIL, MarkedGraph
 from fci_asp.graphs.members import member
 from fci_asp.graphs.model import CycleError
-from fci_asp.reasoning.claim_facts import Keyed, claim_facts
 from fci_asp.reasoning.orientation import Orientation
 from fci_asp.search.evidence import Evidence
 from fci_asp.search.known import KnownEvidence
 from fci_asp.solver import derive, facts
+from fci_asp.solver.claims import Keyed, claim_facts
 
 _TOLD = re.compile(r"^(outside|side|ambiguous)\((\d+),(\d+),(\d+)(?:,(\w+))?\)", re.MULTILINE)
 

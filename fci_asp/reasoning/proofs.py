@@ -6,10 +6,10 @@ from typing import Any
 
 from fci_asp.graphs.model import Pair, closure
 from fci_asp.language.claims import Statement
-from fci_asp.reasoning.claim_facts import Keyed, claim_facts
 from fci_asp.reasoning.orientation import ground_rules, rule_files
 from fci_asp.search.evidence import Evidence
 from fci_asp.solver import facts
+from fci_asp.solver.claims import Keyed, claim_facts
 from fci_asp.solver.tracing import Atom, Derivations
 
 _READINGS = ("theorem_2", "fork", "arrowhead", "visible", "known_cause", "known_not_cause")

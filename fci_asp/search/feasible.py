@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from fci_asp.language.claims import Statement
-from fci_asp.reasoning.claim_facts import Keyed, claim_facts, keyed
-from fci_asp.reasoning.closed_world import conflict_error
+from fci_asp.language.conflicts import conflict_error
 from fci_asp.solver import Atoms, Program, facts
+from fci_asp.solver.claims import Keyed, claim_facts, keyed
 
 _MOST_VARIABLES = 30
 _SMALL_GROUP = 3

@@ -84,8 +84,8 @@ def papers_rules(dag):
         marks.update({end: ">" for end in paths.edges if end in marks})
         for e, b in (pair for pair in permutations(skeleton, 2) if pair not in marks):
             for path in (p for p in nx.all_simple_paths(skeleton.subgraph([e, b, *skeleton[b]]), e, b) if len(p) > 3):
-                into = all(marks[u, v] == ">" for u, v in pairwise(path))
-                if into and all(passes(v, w, b) for v, w in pairwise(path)):
+                into = all(marks[u, v] == ">" for u, v in pairwise(path[:-2]))
+                if into and all(passes(v, w, b) for v, w in pairwise(path[1:-1])):
                     a, c = path[-3:-1]
                     if c in separator[frozenset((e, b))]:
                         noncolliders |= {(a, c, b), (b, c, a)}

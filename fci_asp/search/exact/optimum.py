@@ -8,10 +8,10 @@ import numpy as np
 
 from fci_asp.errors import TimeLimitError
 from fci_asp.language.claims import Statement
-from fci_asp.reasoning.claim_facts import keyed, needs_dag
 from fci_asp.search.exact.faces import shifted, tests_of
 from fci_asp.search.feasible import statement_facts
 from fci_asp.solver import Atoms, Program, facts
+from fci_asp.solver.claims import keyed, needs_dag
 
 SCALE = 1000  # a weight is log odds times this
 SPEEDUPS = ("faces", "implied", "heuristic")

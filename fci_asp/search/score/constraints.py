@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from fci_asp.graphs.model import Pair, closure
 from fci_asp.language.claims import Statement
-from fci_asp.reasoning.claim_facts import Group, parts
 from fci_asp.search.score.state import ARC, BACK, HIDDEN, Links, Rules, State, spread, stamp
+from fci_asp.solver.claims import Group, parts
 from fci_asp.statistics.scores.compiling import inner
 from fci_asp.statistics.table import Integers
 

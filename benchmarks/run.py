@@ -1,0 +1,12 @@
+"""Run every benchmark, or the named ones, each in a process of its own: python benchmarks/run.py [NAME ...]"""
+
+import subprocess
+import sys
+from pathlib import Path
+
+NAMES = ["models", "answers", "data", "support_speed", "verify", "features", "exact", "accuracy"]
+
+for name in sys.argv[1:] or NAMES:
+    if name not in NAMES:
+        sys.exit(f"There is no benchmark '{name}'; choose from {', '.join(NAMES)}.")
+    subprocess.run([sys.executable, Path(__file__).with_name(f"{name}.py")], check=True)

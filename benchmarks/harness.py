@@ -45,20 +45,26 @@ def best_time(call, repeat: int = 5) -> float:
     return min(times)
 
 
+# A child starts with its parent's peak of memory, so a small process in between does the measuring.
+_MEASURE = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+status = subprocess.run(["timeout", *sys.argv[1:]], stdout=subprocess.DEVNULL).returncode
+print(status, time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
+"""
+
+
 def process(command: list[str], timeout: float = 600) -> tuple[float, float]:
     """Seconds and peak megabytes of one whole process, which must succeed."""
-    start = time.perf_counter()
-    with tempfile.TemporaryFile() as errors:
-        limited = ["timeout", str(timeout), *map(str, command)]
-        child = subprocess.Popen(limited, stdout=subprocess.DEVNULL, stderr=errors)
-        _, status, usage = os.wait4(child.pid, 0)
-        child.returncode = os.waitstatus_to_exitcode(status)
-        if child.returncode == 124:
-            raise subprocess.TimeoutExpired(command, timeout)
-        if child.returncode:
-            errors.seek(0)
-            raise RuntimeError(f"{command} ended with {child.returncode}: {errors.read().decode()[-2000:]}")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    done = subprocess.run(
+        [sys.executable, "-c", _MEASURE, str(timeout), *map(str, command)], capture_output=True, check=True
+    )
+    status, seconds, megabytes = map(float, done.stdout.split())
+    if status == 124:
+        raise subprocess.TimeoutExpired(command, timeout)
+    if status:
+        raise RuntimeError(f"{command} ended with {status:g}: {done.stderr.decode()[-2000:]}")
+    return seconds, megabytes
 
 
 def table(title: str, header: list[str], rows) -> None:

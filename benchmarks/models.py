@@ -48,13 +48,21 @@ def beside_tetrad(folder):
 
 def scaling(folder):
     for name, size in SHAPES:
-        seconds = []
+        seconds, whole = [], []
         for count in (size, 10 * size):
             digraph = getattr(shapes, name)(count)
             seconds.append(harness.best_time(lambda digraph=digraph: fci_asp.pag(digraph).edges, repeat=3))
-        fci_asp.convert(digraph).save(path := f"{folder}/model.fci")
-        whole = harness.process([*harness.COMMAND, "pag", path, "--json"])
-        yield name.replace("_", " "), f"{size:,}", *seconds, seconds[1] / seconds[0], *whole
+            fci_asp.convert(digraph).save(path := f"{folder}/model.fci")
+            whole.append(harness.process([*harness.COMMAND, "pag", path, "--json"]))
+        yield (
+            name.replace("_", " "),
+            f"{10 * size:,}",
+            seconds[1],
+            seconds[1] / seconds[0],
+            whole[1][0],
+            whole[1][0] / whole[0][0],
+            whole[1][1],
+        )
 
 
 def start_up():
@@ -70,7 +78,7 @@ def main():
     with harness.scratch() as folder:
         header = ["Model", "fci-asp, s", "Tetrad, s", "Ratio", "Whole command, s", "MB"]
         harness.table("Model to PAG", header, beside_tetrad(folder))
-        header = ["Shape", "Size", "Seconds", "At 10 times the size", "Growth", "Whole command there, s", "MB"]
+        header = ["Shape", "Size", "Call, s", "Growth", "Whole command, s", "Growth", "MB"]
         harness.table("Growth", header, scaling(folder))
     harness.table("Start-up", ["Command", "Seconds", "Importing clingo, lark and networkx", "Ratio"], start_up())
 

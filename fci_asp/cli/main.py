@@ -1,6 +1,7 @@
 """The `fci-asp` command, and how it ends: with an exit status, and never with a traceback."""
 
 import difflib
+import gc
 import os
 import signal
 import sys
@@ -50,6 +51,8 @@ def cli() -> None:
 def main() -> NoReturn:
     # Python would wait for clingo's grounder, or for a compiled loop, before it heeded Ctrl-C.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # Importing, and building a large graph, make many objects and next to no cycles for the collector to find.
+    gc.set_threshold(500_000, 20, 100)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     status: object = 0
@@ -67,6 +70,7 @@ def main() -> NoReturn:
         status = _fail(f"internal fault, please report it ({error!r}); set FCI_ASP_DEBUG=1 for the traceback")
     if any(thread.name == "fci-asp grounder" for thread in threading.enumerate()):
         os._exit(status if isinstance(status, int) else 1)  # an orderly exit would wait for it
+    gc.freeze()  # so that Python does not search everything for cycles on its way out
     sys.exit(status if isinstance(status, int) else 1)
 
 

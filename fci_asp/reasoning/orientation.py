@@ -18,7 +18,7 @@ RULES = {
     "poipg": ("r0", "r1", "acyclic", "discriminate", "underline", "propagate"),
     "pag": tuple(f"r{number}" for number in range(11)),
 }
-_EDGES_WORTH_PRUNING = 600
+_EDGES_WORTH_PRUNING = 300
 _SHOW_FIRST_STAGE = "#show head/2. #show tail/2. #show ambiguous/3."
 _PAPER_NAMES = {"collider": "r0", "away": "r1"}
 

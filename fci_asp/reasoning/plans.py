@@ -3,9 +3,9 @@
 This makes the closing advice of Spirtes (1991), section 6, computable.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations, combinations_with_replacement
+from itertools import combinations
 from math import comb
 
 from fci_asp import running
@@ -37,23 +37,37 @@ class Plan:
 def plans(analysis: Analysis, model: Model, statement: Statement, verdict: str) -> Iterator[Plan]:
     """Within each kind of action the smaller come first, and none holds one that works already."""
     hidden, observed = _within_reach(model, statement)
-    choices = [
-        *(("measure", group) for size in range(1, MAX_MEASURED + 1) for group in combinations(hidden, size)),
-        *(("add-cause", g) for size in range(1, MAX_ADDED + 1) for g in combinations_with_replacement(observed, size)),
-        *(("randomize", (name,)) for name in observed),
-    ]
-    working: list[Plan] = []
-    for done, (action, group) in enumerate(choices):
-        running.progress("Trying actions", done, len(choices))
-        if any(plan.action == action and set(plan.variables) <= set(group) for plan in working):
-            continue
+    claim = _spelled_out(statement, analysis)
+
+    def settled(action: str, group: tuple[str, ...]) -> Plan | None:
         plan = _applied(analysis, model, action, group)
         after = Analysis(plan.model, plan.knowledge, Options(selection=analysis.selection))
-        [finding] = decide(after, [after.bind(_spelled_out(statement, analysis))], reasons=False)
+        [finding] = decide(after, [after.bind(claim)], reasons=False)
         running.check_time()
-        if finding.verdict == verdict:
-            working.append(plan)
-            yield plan
+        return plan if finding.verdict == verdict else None
+
+    def completions(action: str, start: tuple[str, ...], last: Sequence[str]) -> Iterator[Plan]:
+        """To measure more never unsettles a claim, unless it makes knowledge false. So where all of `last` together do
+        not settle it, no one of them does."""
+        if len(last) == 1:
+            yield from filter(None, [settled(action, (*start, *last))])
+        elif last and (analysis.knowledge or action == "randomize" or settled(action, (*start, *last))):
+            yield from completions(action, start, last[: len(last) // 2])
+            yield from completions(action, start, last[len(last) // 2 :])
+
+    for action, names, most, repeats in (
+        ("measure", hidden, MAX_MEASURED, False),
+        ("add-cause", observed, MAX_ADDED, True),
+        ("randomize", observed, 1, False),
+    ):
+        working: list[set[str]] = []
+        starts = [start for size in range(most) for start in combinations(names, size)]
+        for done, start in enumerate(starts):
+            running.progress(f"Trying to {action}", done, len(starts))
+            later = names[names.index(start[-1]) + (not repeats) :] if start else names
+            for plan in completions(action, start, [v for v in later if not any(w <= {*start, v} for w in working)]):
+                working.append(set(plan.variables))
+                yield plan
 
 
 def _within_reach(model: Model, statement: Statement) -> tuple[list[str], list[str]]:

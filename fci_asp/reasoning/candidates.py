@@ -12,6 +12,7 @@ from fci_asp.graphs.projection import inseparable_pairs
 from fci_asp.graphs.separation import d_connected
 from fci_asp.language.claims import Statement
 from fci_asp.search.definitions import model_facts
+from fci_asp.search.drawn import skeleton_facts
 from fci_asp.solver import Atoms, Program, facts
 from fci_asp.solver.claims import Keyed, claim_facts, effects, keyed, needs_dag, parts
 
@@ -139,7 +140,7 @@ class OneClass(Space):
             self._refuse_too_many_circles()
         text = (
             facts("observed", self.vertices)
-            + facts("edge", (pair for pair in marks if pair[0] < pair[1]))
+            + skeleton_facts(self.pag)
             + facts("shown", ((*end, mark) for end, mark in marks.items() if mark != CIRCLE))
             + ("relaxed." if request.relaxed else "")
         )

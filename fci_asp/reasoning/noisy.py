@@ -7,6 +7,7 @@ from fci_asp.graphs.marked import HEAD, TAIL, MarkedGraph
 from fci_asp.graphs.members import member
 from fci_asp.graphs.model import CycleError
 from fci_asp.reasoning.orientation import Orientation
+from fci_asp.search.drawn import skeleton_facts
 from fci_asp.search.evidence import Evidence
 from fci_asp.search.known import KnownEvidence
 from fci_asp.solver import derive, facts
@@ -41,7 +42,7 @@ def _collider_ends(told: list[tuple[str, ...]]) -> set[tuple[str, str]]:
 def with_stated_marks(graph: MarkedGraph, known: Keyed) -> MarkedGraph:
     """The graph, with the marks that knowledge gives at once in place of any that the tests gave."""
     text = claim_facts(known, range(len(graph.variables)), {}) + facts("assumed", zip(known))
-    text += facts("edge", (pair for pair in graph.marks if pair[0] < pair[1]))
+    text += skeleton_facts(graph)
     stated = derive(["rules/knowledge.lp"], text + "rule(known_not_cause; known_cause). #show head/2. #show tail/2.")
     return replace(
         graph, marks={**graph.marks, **dict.fromkeys(stated["head"], HEAD), **dict.fromkeys(stated["tail"], TAIL)}

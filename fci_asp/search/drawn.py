@@ -5,10 +5,14 @@ from fci_asp.search.evidence import Evidence
 from fci_asp.solver import facts
 
 
+def skeleton_facts(graph: MarkedGraph) -> str:
+    return facts("edge", (pair for pair in graph.marks if pair[0] < pair[1]))
+
+
 def graph_facts(graph: MarkedGraph) -> str:
     """The input of encodings/definitions/marks.lp."""
     marks = "".join(f"{mark}({a},{b}).\n" for (a, b), mark in graph.marks.items() if mark != "circle")
-    return facts("edge", (pair for pair in graph.marks if pair[0] < pair[1])) + marks
+    return skeleton_facts(graph) + marks
 
 
 class DrawnEvidence(Evidence):

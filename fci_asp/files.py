@@ -27,15 +27,15 @@ def guarding_inputs() -> Iterator[None]:
         _inputs.reset(token)
 
 
-def note_input(path: Path) -> None:
-    """For a reader that hands the path to a library, and so bypasses `read_bytes`."""
-    if (inputs := _inputs.get()) is not None:
-        inputs.add(path)
+def extension(path: Path) -> str:
+    """In lower case, and without any .gz."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
 def read_start(path: Path, size: int) -> bytes:
     """Up to `size` bytes of the file's content, unpacked if its name ends in .gz."""
-    note_input(path)
+    if (inputs := _inputs.get()) is not None:
+        inputs.add(path)
     try:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
             return file.read(size)
@@ -54,13 +54,15 @@ def decode(data: bytes, file: str, encoding: str | None = None) -> str:
     """Bytes as text, with plain line ends."""
     from charset_normalizer import from_bytes
 
-    candidates = [encoding] if encoding else ["utf_8", "utf_16", "cp1252"]
-    fitting = from_bytes(data, threshold=math.inf, cp_isolation=candidates, preemptive_behaviour=False)
-    # Left to rank them by how the text looks, the library takes a short UTF-8 file with an Ú for Windows text.
-    best = min(fitting, key=lambda match: match.could_be_from_charset == ["cp1252"], default=None)
-    if best is None:
-        raise InputError(f"it is not {encoding or 'UTF-8, UTF-16 or Windows'} text; save it as UTF-8", Place(file))
-    return plain_lines(str(best))
+    candidates = [encoding.lower().removesuffix("-sig")] if encoding else ["utf_8", "utf_16", "cp1252"]
+    # It sees one character, and so takes the first that fits. Going by looks, it takes short UTF-8 for Windows text.
+    text = from_bytes(
+        data, steps=1, chunk_size=1, threshold=math.inf, cp_isolation=candidates, preemptive_behaviour=False
+    ).best()
+    if text is None:
+        problem = f"it is not {encoding or 'UTF-8, UTF-16 or Windows'} text"
+        raise InputError(f"{problem}; save it as UTF-8 text, or a table as CSV or .xlsx", Place(file))
+    return plain_lines(str(text))
 
 
 def plain_lines(text: str) -> str:

@@ -1,20 +1,19 @@
 """`convert`."""
 
 import json
-import os
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from fci_asp import files, running
+from fci_asp import running
 from fci_asp.api import graphs
 from fci_asp.api.results import Result
 from fci_asp.api.subject import Claims, Files, completed, without_wildcards
 from fci_asp.errors import InputError
 from fci_asp.formats import registry
 from fci_asp.formats.objects import as_study
-from fci_asp.graphs.marked import LINKS_OF_KIND, MarkedGraph
+from fci_asp.formats.saved import Shown
+from fci_asp.graphs.marked import MarkedGraph
 from fci_asp.graphs.model import Model
 from fci_asp.language.claims import bind
 from fci_asp.options import Options
@@ -80,7 +79,8 @@ def convert(
         return _ShownGraph(graph, to.lower())
     with running.time_limit(Options().updated(keywords).time_limit):
         study = as_study(source, names, format, keywords.get("encoding"))
-    if kind := _shown_kind(source, study, keywords.get("encoding")):
+    if isinstance(study, Shown) or isinstance(study.source, Saved):  # it holds only what the graph was found from
+        kind = study.kind if isinstance(study, Shown) else "pag"
         return _ShownGraph(getattr(graphs, kind)(study, know=know, knowledge=knowledge, **keywords), to.lower())
     if study.graphs and (know or knowledge or Options().updated(keywords).given("source")):
         study = study.single()
@@ -106,16 +106,6 @@ class _ShownGraph(Converted):
 
     def export(self, format: str) -> tuple[str | bytes, list[str]]:
         return self._graph.export(self._to if format == "txt" else format)
-
-
-def _shown_kind(source: Any, study: Study, encoding: str | None) -> str | None:
-    """The kind of graph that a saved result shows, where its study holds only what that was found from."""
-    kind = None
-    if isinstance(source, str | os.PathLike) and Path(source).is_file() and not isinstance(study.source, Data):
-        text = files.read_text(Path(source), encoding)
-        document = json.loads(text) if registry.FORMATS["json"].opens(text) else {}
-        kind = document.get("kind") if "study" in document and "valid" in document else None
-    return kind if kind in tuple(LINKS_OF_KIND) else "pag" if isinstance(study.source, Saved) else None
 
 
 def _check_knowledge(study: Study, source: Model | MarkedGraph) -> None:

@@ -10,8 +10,9 @@ import numpy as np
 from fci_asp.api.results import Result
 from fci_asp.api.subject import subject_of
 from fci_asp.errors import InputError, unknown_name
+from fci_asp.formats.sheets import guarded
 from fci_asp.statistics.networks import read_families
-from fci_asp.statistics.reading.cells import FORMULA_STARTS
+from fci_asp.statistics.reading.cells import is_number
 from fci_asp.statistics.sampling import sample, sample_network
 from fci_asp.statistics.table import Table
 
@@ -65,15 +66,15 @@ class Samples(Result):
         text = io.StringIO()
         writer = csv.writer(text, delimiter=separator, lineterminator="\n")
         writer.writerow(map(_as_text, self.columns))
+        levels = {level: _as_text(level) for levels in self.table.levels for level in levels}
         for start in range(0, self.shape[0], _ROWS_AT_ONCE):
             rows = self._cells(slice(start, start + _ROWS_AT_ONCE)).tolist()
-            writer.writerows((map(_as_text, row) for row in rows) if self.table.levels[0] else rows)
+            writer.writerows((map(levels.get, row) for row in rows) if levels else rows)
         return text.getvalue()
 
 
 def _as_text(word: str) -> str:
-    """An apostrophe keeps a spreadsheet from running the word as a formula. Our reader drops it again."""
-    return "'" + word if word.startswith(FORMULA_STARTS) and word[1:].strip("0123456789.") else word
+    return word if is_number(word) else guarded(word)
 
 
 def simulate(

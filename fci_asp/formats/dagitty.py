@@ -7,8 +7,9 @@ from pathlib import Path
 
 from lark import Token, UnexpectedInput
 
+from fci_asp import running
 from fci_asp.errors import InputError, unknown_name
-from fci_asp.formats.sketch import KINDS, Sketch, renamed
+from fci_asp.formats.sketch import NO, Sketch, kind_named, renamed
 from fci_asp.language.syntax import Node, Text, parsed, start
 from fci_asp.study import Annotations, Study
 
@@ -22,7 +23,9 @@ _FLAGS = {
 _LINKS = {"-->": "->", "<->": "<->", "o->": "@->", "o-o": "@-@", "---": "--", "--o": "--@"}
 _OUR_LINKS = {theirs: ours for ours, theirs in _LINKS.items()} | {"<-": "<--", "<-@": "<-o", "@--": "o--"}
 _HEADERS = {"cpdag": "pdag", "pattern": "pdag", "poipg": "pag", "ipg": "dag"}
+_PLAIN_LINE = re.compile(r'("[^"]+"|[\w.]+)(?: +([-<>@]+) +("[^"]+"|[\w.]+))?')
 _SLIPS = {
+    r"""['"]\s*\)""": "keep only the dagitty() call; other R code is not read",
     r"-->|---|\bo-o\b": "dagitty's links are ->, <->, --, and with @ for a circle, @->, @-@ and --@",
     r"\w-\w": "a name with a hyphen goes in double quotes",
     r"#|//": "dagitty has no comments",
@@ -42,10 +45,12 @@ def read(content: str, path: Path) -> Sketch:
             next(hints, "dagitty text reads like dag { A -> B  U [latent] }") if found else "close each { [ and quote"
         )
         raise InputError(f"{f'unexpected {found!r}' if found else 'the text ends too early'}: {hint}", place) from None
+    if not header and (late := re.search(r"(?im)^[ \t]*+(?:p?dag|[mp]ag) *+\{", content)):
+        raise InputError("there is text above the graph, and dagitty has no titles; delete it", text.at(late.start()))
     if header and len(statements) > 1:
         raise InputError("there is more text after the graph's closing }; keep one graph", text.at(header))
     kind = re.split(r'[\s"]', re.sub(r"^strict\s+", "", header.lower()))[0] if header else "dag"
-    return _Reader(text, KINDS.get(kind)).read(statements)
+    return _Reader(text, kind_named(kind)).read(statements)
 
 
 class _Reader:
@@ -64,15 +69,22 @@ class _Reader:
         """The variables that they name."""
         named: dict[str, None] = {}
         lone: Token | None = None
-        for *parts, attributes in (statement.parts for statement in statements if statement.kind == "chain"):
+        for statement in statements:
+            if statement.kind == "plain":
+                self._plain(statement.parts[0], named)
+            if statement.kind != "chain":
+                continue
+            *parts, attributes = statement.parts
             self._check_circles(parts)
             groups = [self._operand(operand, depth) for operand in parts[::2]]
             for (left, right), link in zip(pairwise(groups), parts[1::2], strict=True):
                 self.text.count_edges(len(left) * len(right), link)
                 for a, b in product(left, right):
                     self.sketch.add(a, _OUR_LINKS[link], b, start(link))
-            if len(parts) == 1 and attributes:  # after an edge, brackets belong to the edge
+            if attributes and len(parts) == 1:
                 self._attributes(groups[0], attributes)
+            elif attributes:
+                self._check_edge_attributes(attributes)
             if lone and isinstance(parts[0], Token) and lone.line == parts[0].line and len(parts) > 1:
                 self.sketch.notes.append(
                     f"line {lone.line}: '{lone}' and '{parts[0]}' are two variables; if they are one, put it in quotes"
@@ -81,6 +93,17 @@ class _Reader:
             lone = parts[0] if is_lone else None
             named.update((name, None) for group in groups for name in group)
         return list(named)
+
+    def _plain(self, lines: Token, named: dict[str, None]) -> None:
+        for line in _PLAIN_LINE.finditer(lines):
+            named[a := line[1].strip('"')] = None
+            if line[2]:
+                named[b := line[3].strip('"')] = None
+                self.text.count_edges(1, at := start(lines) + line.start(2))
+                self.sketch.add(a, _OUR_LINKS[line[2]], b, at)
+            else:
+                running.check_time()
+                self.sketch.variables.setdefault(a)
 
     def _operand(self, operand: Token | Node, depth: int) -> list[str]:
         if isinstance(operand, Node):
@@ -99,9 +122,17 @@ class _Reader:
                 if "o" in (first, second) and re.search(r'[\w"] o-[->] | [<-]-o [\w"]', nearby):
                     raise InputError("in dagitty a circle is written @, as in X @-> Y", self.text.at(first))
 
+    def _check_edge_attributes(self, attributes: Node) -> None:
+        for key, *_ in (attribute.parts for attribute in attributes.parts):
+            if len(key) > 1 and key.lower() in _FLAGS:
+                problem = f"after an edge, brackets belong to the edge; flag a variable on its own, as in A [{key}]"
+                raise InputError(problem, self.text.at(key))
+
     def _attributes(self, names: list[str], attributes: Node) -> None:
         for key, *value in (attribute.parts for attribute in attributes.parts):
-            flag = _FLAGS.get(_value(key))
+            flag = _FLAGS.get(_value(key).lower())
+            if flag and value and _value(value[0]).lower() in NO:
+                raise InputError(f"dagitty sets `{key}` whatever its value; remove it or its value", self.text.at(key))
             self.text.count_edges(len(names), key)
             if flag in self.flagged:
                 self.flagged[flag].update(dict.fromkeys(names))

@@ -7,10 +7,12 @@ from pathlib import Path
 
 from fci_asp.errors import InputError, LimitError, Place
 from fci_asp.formats import sheets
-from fci_asp.formats.sketch import KINDS, Sketch
+from fci_asp.formats.sketch import Sketch, kind_named
 from fci_asp.study import Study
 
 MAX_MATRIX_VARIABLES = 5000
+
+_LAST_LINES = 6
 
 Matrix = Sequence[Sequence[int]]
 
@@ -42,7 +44,7 @@ _CODES = {str(code): code for code in range(-1, 6)} | {"true": 1, "false": 0}
 
 
 def read(content: str, path: Path, coding: str | None = None) -> Sketch:
-    rows = sheets.rows(content)
+    rows = sheets.trimmed_rows(content, str(path))
     corner, names, body = _layout(rows)
     if not body:
         raise InputError("the matrix has no rows")
@@ -55,7 +57,7 @@ def read(content: str, path: Path, coding: str | None = None) -> Sketch:
     for (line, cells), codes in zip(body, matrix, strict=True):
         if None in codes:
             raise InputError(f"'{cells[codes.index(None)][:40]}' is no edge code", Place(str(path), line))
-    stated, _, kind = corner.partition(":")
+    stated, _, kind = corner.lower().partition(":")
     # Tetrad's "amat.pag" export is the transpose of pcalg's. Only the space that ends its lines sets it apart.
     like_tetrad = content.startswith('"') and content.partition("\n")[0].endswith('" ')
     sketch = sketch_of(
@@ -65,7 +67,7 @@ def read(content: str, path: Path, coding: str | None = None) -> Sketch:
         lambda row: Place(str(path), body[row][0]),
         like_tetrad,
     )
-    sketch.kind = KINDS.get(kind, sketch.kind) if stated in CODINGS else sketch.kind
+    sketch.kind = (kind_named(kind) or sketch.kind) if stated in CODINGS else sketch.kind
     return sketch
 
 
@@ -83,9 +85,9 @@ def _layout(rows: list[sheets.Row]) -> tuple[str, list[str], list[sheets.Row]]:
     """The corner cell, the names and the entries. Either list of names may be absent, and so may the corner."""
     if not rows:
         return "", [], []
-    width = len(rows[-1][1])
-    while len(rows) > 2 and len(rows[0][1]) == 1 < width - 1:  # a title
-        rows = rows[1:]
+    if max(len(row.cells) for row in rows) > 2:
+        rows = [row for row in rows if len(row.cells) > 1]  # the rest are titles and footnotes
+    width = len(rows[-1].cells)
     (line, header), body = rows[0], rows[1:]
     if len(rows) == width == len(header) and all(code(cell) is not None for cell in header):
         return "", [], rows
@@ -101,25 +103,24 @@ def _layout(rows: list[sheets.Row]) -> tuple[str, list[str], list[sheets.Row]]:
             f"the row '{row}' stands where line {line} has the column '{column}'; "
             "the rows and the columns must have the same names, in the same order"
         )
-    return corner, list(map(sheets.unguarded, names)), [(line, cells[1:]) for line, cells in body]
+    return corner, list(map(sheets.unguarded, names)), [sheets.Row(line, cells[1:]) for line, cells in body]
 
 
 def may_open(opening: str) -> bool:
     """Could a matrix start so? A quick look, which spares most tables of data a second reading."""
     lines = opening.rstrip(" \t\n,;").split("\n")
     try:
-        cells = max((cells for _, cells in sheets.rows("\n".join(lines[-2:]))), key=len, default=[])
-        last = sheets.rows(lines[-1])
+        last = sheets.trimmed_rows("\n".join(lines[-_LAST_LINES:]))
     except InputError:
         return False
-    entries = last[0][1][1:-1] if last and len(lines) > 1 else []
-    return len(lines) <= 2 * len(cells) + 10 and all(code(cell) is not None for cell in entries)
+    cells = max((row.cells for row in reversed(last[1:] or last)), key=len, default=[])
+    return len(lines) <= 2 * len(cells) + 10 and (len(last) < 2 or all(code(cell) is not None for cell in cells[1:-1]))
 
 
 def resembles(content: str) -> bool:
     """Is this a matrix rather than a table of data? It is square, with codes alone and a zero diagonal."""
     try:
-        _, _, body = _layout(sheets.rows(content) if may_open(content) else [])
+        _, _, body = _layout(sheets.trimmed_rows(content) if may_open(content) else [])
     except InputError:
         return False
     return (

@@ -1,20 +1,21 @@
 """Python objects as sources, and back. They are told by their shape, so their libraries need not be imported."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from importlib import import_module
+from numbers import Number
 from typing import Any
 
 from fci_asp.errors import InputError, unknown_name
 from fci_asp.formats import edges, matrices
 from fci_asp.formats.registry import DATA_FORMATS, format_and_kind, load
-from fci_asp.formats.sketch import KINDS, Sketch
+from fci_asp.formats.sheets import Row
+from fci_asp.formats.sketch import Sketch, kind_named, role_of
 from fci_asp.graphs.marked import MarkedGraph
 from fci_asp.graphs.members import fresh_names
 from fci_asp.graphs.model import Model, closure
+from fci_asp.language.terms import long_link
 from fci_asp.study import Data, Independences, Study
-
-_ROLES = ("latent", "selection")
 
 
 def as_study(
@@ -41,13 +42,18 @@ def as_study(
         return _from_networkx(source).study("<networkx graph>", kind)
     if (graph := _causal_learn_graph_in(source)) is not None:
         return _from_causal_learn(graph, labels).study("<causal-learn graph>", kind)
-    if isinstance(source, list | tuple | set) and all(isinstance(e, tuple | list) and len(e) in (2, 3) for e in source):
-        records = (dict(zip(edges.COLUMNS[:: 4 - len(edge)], map(str, edge), strict=True)) for edge in source)
-        return edges.sketch_of(enumerate(records)).study("<edges>", kind)
+    if isinstance(source, Collection) and not isinstance(source, dict) and all(map(_is_edge, source)):
+        rows = [Row(0, [str(edge[0]), str(edge[1]) if len(edge) == 3 else "-->", str(edge[-1])]) for edge in source]
+        return edges.sketch_of(edges.COLUMNS, rows).study("<edges>", kind)
     raise InputError(
-        f"cannot analyse a {type(source).__name__}; pass a study, a file name, a DataFrame, a list of edges, or a "
-        "graph from networkx or causal-learn"
+        f"cannot analyse a {type(source).__name__}; pass a study, a file name, a DataFrame or array, a list of "
+        "edges, or a graph from networkx or causal-learn"
     )
+
+
+def _is_edge(item: Any) -> bool:
+    """A row of measurements is none."""
+    return isinstance(item, tuple | list) and len(item) in (2, 3) and not any(isinstance(v, float | dict) for v in item)
 
 
 def _printed(nodes: Iterable[Any]) -> dict[Any, str]:
@@ -64,18 +70,13 @@ def _from_networkx(graph: Any) -> Sketch:
     links = {node: list(graph.successors(node)) for node, given in graph.nodes(data=True) if given.get("bidirected")}
     links = {node: pair for node, pair in links.items() if len(pair) == 2 and not graph.in_degree(node)}
     name = _printed(node for node in graph if node not in links)
-    sketch = Sketch(KINDS.get(str(graph.graph.get("kind"))), dict.fromkeys(name.values()))
-    sketch.noncolliders = list(graph.graph.get("noncolliders", ()))
+    sketch = Sketch(kind_named(graph.graph.get("kind")), dict.fromkeys(name.values()))
+    sketch.noncolliders = [(str(a), str(b), str(c)) for a, b, c in graph.graph.get("noncolliders", ())]
     sketch.roles = {name[node]: "latent" for node in getattr(graph, "latents", ()) if node in name}
-    for node in name:
-        given = graph.nodes[node]
-        roles = [role for role in _ROLES if given.get(role)] or ["latent"] * (given.get("observed") in ("no", False))
-        if len(roles) > 1:
-            raise InputError(f"'{node}' cannot be both latent and a selection variable")
-        sketch.roles.update((name[node], role) for role in roles)
+    sketch.roles |= {name[node]: role for node in name if (role := role_of(name[node], graph.nodes[node]))}
     for a, b, link in graph.edges(data="link", default="-->"):
         if a not in links:
-            sketch.add(name[a], str(link), name[b])
+            sketch.add(name[a], long_link(str(link)), name[b])
     for a, b in links.values():
         sketch.add(name[a], "<->", name[b])
     return sketch
@@ -144,19 +145,19 @@ def causal_learn_graph(sketch: Sketch) -> Any:
 
 def _from_table(table: Any, names: Sequence[str], format: str | None, kind: str | None) -> Sketch | None:
     """The graph that a DataFrame or array holds, if it holds one and not data."""
-    columns = [str(column) for column in getattr(table, "columns", ())]
-    noted = getattr(table, "attrs", {})
-    if format == "edges" or (format is None and (set(edges.COLUMNS) <= set(columns) or columns == ["from", "to"])):
-        if not {"from", "to"} <= set(columns):
-            raise InputError("a table of edges is a DataFrame with the columns `from`, `link` and `to`")
-        records = table.astype(object).fillna("").astype(str).to_dict("records")
-        sketch = edges.sketch_of(enumerate(records))
+    is_frame = hasattr(table, "iloc")
+    columns, noted = (list(map(str, table.columns)), table.attrs) if is_frame else ([], {})
+    if format == "edges" or (format is None and edges.is_header(columns)):
+        if not {"from", "to"} <= set(edges.headings(columns)):
+            raise InputError("a table of edges is a pandas DataFrame with the columns `from`, `link` and `to`")
+        cells = table.convert_dtypes().astype("string").fillna("").to_numpy().tolist()  # beside a gap, 2 is not 2.0
+        sketch = edges.sketch_of(columns, [Row(0, row) for row in cells])
         sketch.variables = dict.fromkeys(noted.get("variables", ())) | sketch.variables
     else:
         format = format or noted.get("coding")
         square = len(table.shape) == 2 and table.shape[0] == table.shape[1]
-        labelled = square and bool(columns) and columns == [str(row) for row in getattr(table, "index", ())]
-        if not (format or kind or (labelled and not table.to_numpy().diagonal().any())):
+        labelled = square and is_frame and columns == list(map(str, table.index))
+        if not (format or kind or (labelled and all(map(_is_zero, table.to_numpy().diagonal().tolist())))):
             return None
         if format is not None and format not in matrices.CODINGS:
             raise unknown_name("matrix coding", format, matrices.CODINGS)
@@ -167,6 +168,10 @@ def _from_table(table: Any, names: Sequence[str], format: str | None, kind: str 
     return sketch
 
 
+def _is_zero(entry: Any) -> bool:
+    return isinstance(entry, Number) and not entry
+
+
 def _codes(table: Any, square: bool, labelled: bool, columns: list[str]) -> list[list[int]]:
     import numpy as np
 
@@ -175,10 +180,11 @@ def _codes(table: Any, square: bool, labelled: bool, columns: list[str]) -> list
     if columns and not labelled and list(table.index) != list(range(len(columns))):
         raise InputError("the rows and the columns of the matrix must have the same names, in the same order")
     matrices.check_size(table.shape[0])
-    values = np.asarray(table)
-    if not np.isin(values, range(-1, 6)).all():
+    entries = (table.toarray() if hasattr(table, "toarray") else np.asarray(table)).tolist()
+    codes = {entry: matrices.code(str(entry)) for row in entries for entry in set(row)}
+    if None in codes.values():
         raise InputError("the matrix of a graph holds whole-number codes; this has other values")
-    return list(values.astype(int).tolist())
+    return [[codes[entry] or 0 for entry in row] for row in entries]
 
 
 def _with_attributes(frame: Any, sketch: Sketch, **more: Any) -> Any:

@@ -13,7 +13,7 @@ from typing import Any
 
 from fci_asp import files
 from fci_asp.errors import InputError, LimitError, Place, unknown_name
-from fci_asp.formats import edges, matrices
+from fci_asp.formats import edges, matrices, workbooks
 from fci_asp.formats.sketch import KINDS, Sketch
 from fci_asp.graphs.marked import MarkedGraph
 from fci_asp.graphs.model import Model
@@ -42,7 +42,7 @@ _IN_LINE = r'(?:[^\t\n"]|"[^"\n]*+")'  # a character or a quoted name, in a line
 FORMATS = {
     "json": Format("saved", (".json",), r'\s*+\{\s*+"[^"\n]*+"\s*+:', graph_only=False),
     "bif": Format("bif", (".bif",), _COMMENTS + r"network\b[^{>]*+\{"),
-    "tetrad": Format("tetrad_graph", (), r"\s*+graph[ \t]++nodes:"),
+    "tetrad": Format("tetrad_graph", (), r"(?m)(?:.*+\n)*?[ \t]*+graph[ \t]++nodes:"),
     "tetrad-knowledge": Format(
         "tetrad_knowledge",
         (),
@@ -54,7 +54,7 @@ FORMATS = {
     "dagitty": Format(
         "dagitty",
         (".dagitty", ".dag"),
-        r"\s*+(?:[\w.]++\s*+(?:<-|=)\s*+)?(?:dagitty::)?dagitty\s*+\("
+        r"(?:\s|#.*+|library\(.*+)*+(?:[\w.]++\s*+(?:<-|=)\s*+)?(?:dagitty::)?dagitty\s*+\("
         r"|\s*+(?:p?dag\b|[mp]ag\b(?!(?s:.*?)(?:-->|---|<--|\so-[-o>]\s|-o\s|observed ))|graph\b(?=(?s:.*?)@))"
         r"[^{\n]*+\s*+\{|[^#\[]*+\[(?:pos=|latent|exposure|outcome|adjusted)",
     ),
@@ -73,7 +73,6 @@ FORMATS = {
 }
 DATA_FORMATS = ("table", "covariance")  # read later, by fci_asp.statistics, once the options are known
 _TEXT_TABLES = (".csv", ".tsv")
-_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _VIEWS = {  # what results write themselves
     **dict.fromkeys((".txt", ".lp"), "txt"),
     **dict.fromkeys((".tex", ".tikz"), "tikz"),
@@ -81,6 +80,9 @@ _VIEWS = {  # what results write themselves
 }
 _ALIASES = {"csv": "table", "tsv": "table", "amat.pag": "pcalg", "amat.cpdag": "pcalg-cpdag"}
 _OPENING_BYTES = 2**16
+_TITLE_LINES = 3
+_TITLED = ("bif", "tetrad-knowledge", "dot", "dagitty")
+_FENCE = re.compile(r"^```\w*+[ \t]*+$", re.MULTILINE)  # around text that was copied from Markdown
 
 
 def format_and_kind(given: str | None) -> tuple[str | None, str | None]:
@@ -112,7 +114,9 @@ def load(path: str | Path, format: str | None = None, encoding: str | None = Non
 
 def _load(path: Path, given: str | None, kind: str | None, encoding: str | None) -> Study:
     name, text = given or _by_extension(path), None
-    if name is None or name == "tetrad":
+    if files.extension(path) in workbooks.EXTENSIONS:
+        name, text = _in_workbook(path, given)
+    elif name is None or name == "tetrad":
         found, text = _by_content(path, encoding)
         # Tetrad's knowledge, covariances and tables go by its name too.
         name = found if name is None or found == "tetrad-knowledge" or (found == "table" and not kind) else name
@@ -120,7 +124,7 @@ def _load(path: Path, given: str | None, kind: str | None, encoding: str | None)
         content: Study | Sketch = Study(Data(path, format=given if given in DATA_FORMATS else None), name=str(path))
     else:
         text = files.read_text(path, encoding) if text is None else text
-        content = FORMATS[name].load().read(text, path, *FORMATS[name].arguments)
+        content = FORMATS[name].load().read(_FENCE.sub("", text), path, *FORMATS[name].arguments)
     if isinstance(content, Sketch):
         return content.study(str(path), kind)
     if kind == "cpdag" and isinstance(content.source, MarkedGraph) and content.source.kind == "pattern":
@@ -136,7 +140,7 @@ def _load(path: Path, given: str | None, kind: str | None, encoding: str | None)
 
 def target_format(path: Path | None, format: str | None) -> str:
     """The name of the format to write: the one given, or the one that the extension stands for."""
-    name = format or (path and (_VIEWS.get(_extension(path)) or _by_extension(path)))
+    name = format or (path and (_VIEWS.get(files.extension(path)) or _by_extension(path)))
     if not name or name == "table":
         written = ", ".join(dict.fromkeys([*filter(_is_written, FORMATS), *_VIEWS.values()]))
         raise InputError(f"cannot tell the format to write; use an extension such as .json, or --to with {written}")
@@ -185,19 +189,24 @@ def _is_file(path: Path) -> bool:
         return False
 
 
-def _extension(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(".gz")).suffix
-
-
 def _by_extension(path: Path) -> str | None:
-    if _extension(path) in _WORKBOOKS:
-        return "table"
-    return next((name for name, format in FORMATS.items() if _extension(path) in format.extensions), None)
+    return next((name for name, format in FORMATS.items() if files.extension(path) in format.extensions), None)
+
+
+def _in_workbook(path: Path, given: str | None) -> tuple[str, str | None]:
+    """A small workbook may hold a graph. One with several tables is left to the reader of data, which has --sheet."""
+    if given and given not in DATA_FORMATS:
+        return given, workbooks.read(path, None)[0]
+    with suppress(InputError):
+        if not given and _is_file(path) and path.stat().st_size < _OPENING_BYTES:
+            text = workbooks.read(path, None)[0]
+            return "edges" if edges.resembles(text) else "matrix" if matrices.resembles(text) else "table", text
+    return "table", None
 
 
 def _by_content(path: Path, encoding: str | None) -> tuple[str, str | None]:
     """The format, and the whole text if it had to be read. A file that is nothing else is taken for data."""
-    tabular = _extension(path) in _TEXT_TABLES
+    tabular = files.extension(path) in _TEXT_TABLES
     if _is_file(path):
         data = files.read_start(path, _OPENING_BYTES)
         whole = len(data) < _OPENING_BYTES
@@ -209,10 +218,13 @@ def _by_content(path: Path, encoding: str | None) -> tuple[str, str | None]:
         opening = files.decode(data if whole else _whole_characters(data), str(path), encoding)
     except InputError:
         return "table", None
-    text = opening if whole else None
+    text, opening = opening if whole else None, _FENCE.sub("", opening)
     name = next((name for name in (["matrix"] if tabular else FORMATS) if FORMATS[name].opens(opening)), "table")
     if name == "table" and edges.resembles(opening):
         name = "edges"
+    if name == "table" and not tabular:  # the reader then points to the title
+        below = [opening.split("\n", skipped)[-1] for skipped in range(1, _TITLE_LINES + 1)]
+        name = next((other for other in _TITLED if any(map(FORMATS[other].opens, below))), name)
     if name == "table" and matrices.may_open(opening):
         with suppress(LimitError):
             text = files.read_text(path, encoding) if text is None else text

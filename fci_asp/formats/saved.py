@@ -7,14 +7,15 @@ Format 1 has the public keys of a graph, and under "study":
 """
 
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from fci_asp.errors import InputError, Place
+from fci_asp.errors import InputError, Place, unknown_name
 from fci_asp.graphs.marked import LINKS_OF_KIND, MarkedGraph
 from fci_asp.graphs.model import Model
+from fci_asp.language.names import check_names
 from fci_asp.language.reader import parse
 from fci_asp.language.writer import study_text
 from fci_asp.study import Saved, Study
@@ -27,6 +28,13 @@ class Reopened(Saved):
     """Evidence from a file, with the settings that it was found under."""
 
     settings: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Shown(Study):
+    """The study behind a saved result, with the kind of graph that the result shows."""
+
+    kind: str = "pag"
 
 
 def study_record(study: Study) -> dict[str, Any]:
@@ -48,35 +56,71 @@ def write(study: Study) -> tuple[str, list[str]]:
 
 def read(text: str, path: Path) -> Study:
     try:
-        return replace(_study(json.loads(text), path), name=str(path))
+        document = json.loads(text)
     except json.JSONDecodeError as error:
         place = Place(str(path), error.lineno, error.colno, text.split("\n")[error.lineno - 1])
         raise InputError(f"this is not JSON: {error.msg}", place) from None
-    except (AttributeError, KeyError, RecursionError, TypeError, ValueError):
-        raise InputError("this JSON is not a saved graph; write one with `-o result.json`", Place(str(path))) from None
-
-
-def _study(document: dict[str, Any], path: Path) -> Study:
+    except (RecursionError, ValueError):
+        raise InputError("this JSON nests too deep, or has a number that is too long") from None
+    if not isinstance(document, dict) or not document.keys() & {"study", "observed", "kind"}:
+        raise InputError("this JSON is not a saved graph; write one with `fci-asp pag SOURCE -o result.json`")
     if document.get("format", FORMAT) != FORMAT:
         raise InputError(f"it has format {document['format']!r}, and this version reads {FORMAT}; upgrade fci-asp")
     if "study" in document:
-        spec, evidence = document["study"]["spec"], document["study"].get("evidence")
-        study = parse(spec, f"{path} (its spec)", path.parent) if spec or not evidence else Study()
-        return replace(study, source=Reopened(dict(evidence), study.settings)) if evidence else study
-    if "observed" in document:  # a model: {"observed": [...], "latent": [...], "edges": [[cause, effect], ...]}
-        latent, selection = _texts(document.get("latent", [])), _texts(document.get("selection", []))
-        arcs = tuple((cause, effect) for cause, effect in map(_texts, document["edges"]))
-        variables = dict.fromkeys([*_texts(document["observed"]), *latent, *selection])
-        return Study(Model(tuple(variables), arcs, latent=frozenset(latent), selection=frozenset(selection)))
-    if document["kind"] not in LINKS_OF_KIND:
-        raise ValueError
-    edges, underlines = (
-        [(a, b, c) for a, b, c in map(_texts, document.get(key, []))] for key in ("edges", "noncolliders")
-    )
-    return Study(MarkedGraph.from_edges(document["kind"], _texts(document["variables"]), edges, underlines))
+        return _study(document, path)
+    return Study(_model(document) if "observed" in document else _graph(document), name=str(path))
 
 
-def _texts(values: list[Any]) -> list[str]:
-    if not isinstance(values, list) or not all(isinstance(value, str) for value in values):
-        raise TypeError
-    return values
+def _study(document: dict[str, Any], path: Path) -> Study:
+    record = document["study"] if isinstance(document["study"], dict) else {}
+    spec, evidence = record.get("spec"), record.get("evidence", {})
+    if not (isinstance(spec, str) and isinstance(evidence, dict)):
+        raise InputError("the `study` in this saved result is damaged; run the analysis again")
+    study = parse(spec, f"{path} (its spec)", path.parent) if spec or not evidence else Study()
+    study = replace(study, name=str(path))
+    if evidence:
+        check_names(_names(evidence, "variables"))
+        study = replace(study, source=Reopened(evidence, study.settings))
+    is_result = "valid" in document and document.get("kind") in tuple(LINKS_OF_KIND)
+    return Shown(**vars(study), kind=document["kind"]) if is_result else study
+
+
+def _model(document: dict[str, Any]) -> Model:
+    """As in {"observed": [...], "latent": [...], "edges": [[cause, effect], ...]}."""
+    document = {"latent": [], "selection": [], "bidirected": []} | document
+    observed, latent, selection = (_names(document, key) for key in ("observed", "latent", "selection"))
+    variables = dict.fromkeys([*observed, *latent, *selection])
+    arcs, bidirected = (_rows(document, key, "[name, name]", variables) for key in ("edges", "bidirected"))
+    return Model(tuple(variables), arcs, bidirected, frozenset(latent), frozenset(selection))
+
+
+def _graph(document: dict[str, Any]) -> MarkedGraph:
+    kind, variables = str(document["kind"]).lower(), dict.fromkeys(_names(document, "variables"))
+    if kind not in LINKS_OF_KIND:
+        raise unknown_name("kind of graph", kind, LINKS_OF_KIND)
+    if document.get("possible_edges"):
+        raise InputError("it has `possible_edges`, so it is not one graph; move each to `edges`, or remove it")
+    edges = _rows(document, "edges", "[name, link, name]", variables)
+    underlines = _rows({"noncolliders": []} | document, "noncolliders", "[name, name, name]", variables)
+    return MarkedGraph.from_edges(kind, variables, edges, underlines)
+
+
+def _names(document: dict[str, Any], key: str) -> list[str]:
+    if not _is_texts(document.get(key)):
+        raise InputError(f"`{key}` must be a list of names in double quotes")
+    return list(document[key])
+
+
+def _rows(document: dict[str, Any], key: str, shape: str, variables: Collection[str]) -> tuple[Any, ...]:
+    rows, parts = document.get(key), shape.strip("[]").split(", ")
+    if not (isinstance(rows, list) and all(_is_texts(row) and len(row) == len(parts) for row in rows)):
+        raise InputError(f"`{key}` must be a list of items like {shape}, with each part in double quotes")
+    for row in rows:
+        for part, name in zip(parts, row, strict=True):
+            if part == "name" and name not in variables:
+                raise unknown_name("variable", name, variables)
+    return tuple(map(tuple, rows))
+
+
+def _is_texts(values: Any) -> bool:
+    return isinstance(values, list) and all(isinstance(value, str) for value in values)

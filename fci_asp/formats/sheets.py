@@ -1,41 +1,87 @@
-"""Small delimited files that a spreadsheet may have saved, or may open."""
+"""Delimited text as spreadsheets save and open it: tables of data, lists of edges and matrices."""
 
 import csv
 import io
 import re
-from collections.abc import Iterable
-from itertools import compress, count
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import compress, count, islice
+from typing import NamedTuple
 
 from fci_asp import running
-from fci_asp.errors import InputError
+from fci_asp.errors import InputError, Place
+from fci_asp.options import SEPARATORS
 
-Row = tuple[int, list[str]]  # a line number, and the cells
+COMMENT_STARTS = ("# ", "##", "//")
 
+_SAMPLE_LINES = 120
+_BLOCK_CHARACTERS = 2**20
 _FORMULA = re.compile(r"'*[\s=+\-@]")
 
 
-def rows(text: str) -> list[Row]:
-    """The rows and columns that hold anything. The delimiter is the one that the last row uses outside its quotes."""
-    lines = re.sub(r"\Asep=.|^```.*", "", text, flags=re.MULTILINE).rstrip().split("\n")
-    last = re.sub(r'"[^"]*"', "", lines[-1])
-    delimiter = next((mark for mark in "\t;," if mark in last), None)
-    delimiter = delimiter or next((mark for mark in "\t;," if mark in lines[0] and " " not in last), " ")
-    found = []
-    for number, line in enumerate(lines, 1):
+class Row(NamedTuple):
+    line: int  # where it ends
+    cells: list[str]
+
+
+def lines_of(text: str, task: str = "") -> Iterator[str]:
+    """Lazily, since a list of them would double the memory that a large file takes."""
+    start = 0
+    while start < len(text):
         running.check_time()
-        if line.count('"') % 2:
-            raise InputError(f"line {number} has a quote that is not closed; a name cannot hold a line break")
+        if task:
+            running.progress(task, start, len(text))
+        stop = text.find("\n", start + _BLOCK_CHARACTERS) + 1 or len(text)
+        yield from text[start:stop].removesuffix("\n").split("\n")
+        start = stop
+
+
+def rows_of(lines: Iterable[str], separator: str, file: str) -> Iterator[Row]:
+    """The rows that are neither empty nor just a comment."""
+    if separator == " ":
+        lines = ("" if line.startswith(("#", "//")) else line.replace("\t", " ").strip() for line in lines)
+    reader = csv.reader((line + "\n" for line in lines), delimiter=separator, skipinitialspace=True)
+    ended = 0
+    try:
+        for cells in reader:
+            if reader.line_num > ended + 1 and any(cell.count("\n") and cell.count(separator) > 8 for cell in cells):
+                raise csv.Error
+            ended = reader.line_num
+            if any(map(str.strip, cells[1:] if cells and cells[0].startswith(COMMENT_STARTS) else cells)):
+                yield Row(ended, cells)
+    except csv.Error:
+        raise InputError('a cell here is too long; is a closing " missing?', Place(file, ended + 1)) from None
+
+
+def separator_of(text: str) -> str:
+    """The mark that Excel's own line names, or else the one that splits the most lines into as many cells."""
+    if declared := re.match(r'"?sep=(.)"?\n', text):
+        return declared[1]
+    head = list(islice(lines_of(text), _SAMPLE_LINES))
+
+    def steady_lines(separator: str) -> int:
         try:
-            cells = list(map(str.strip, next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))))
-        except csv.Error:
-            raise InputError(f"line {number} has a cell that is too long for a name") from None
-        found += [(number, cells)] * any(cells)
-    used = {column for _, cells in found for column in compress(count(), cells)}
-    for _, cells in found:
+            rows = [row.cells for row in rows_of(head, separator, "")]
+        except InputError:
+            return 1
+        padding = separator.isspace() and all(cell.endswith((",", ";", "|")) for row in rows[-1:] for cell in row[:-1])
+        widths = Counter(len(row) for row in rows if len(row) > 1)
+        return 0 if padding else max(widths.values(), default=0)
+
+    present = [mark for mark in SEPARATORS.values() if any(mark in line for line in head)]
+    return present[0] if len(present) == 1 else max(present or ",", key=steady_lines)
+
+
+def trimmed_rows(text: str, file: str = "") -> list[Row]:
+    """For a small file: the rows and columns that hold anything, without padding."""
+    found = rows_of(lines_of(text), separator_of(text), file)
+    rows = [Row(line, list(map(str.strip, cells))) for line, cells in found if (line, cells[0]) != (1, "sep=")]
+    used = {column for _, cells in rows for column in compress(count(), cells)}
+    for _, cells in rows:
         cells[:] = [cell for column, cell in enumerate(cells) if column in used]
         while not cells[-1]:
             cells.pop()
-    return found
+    return rows
 
 
 def guarded(name: str) -> str:
@@ -45,6 +91,8 @@ def guarded(name: str) -> str:
 
 
 def unguarded(cell: str) -> str:
+    if "'" not in cell:
+        return cell
     cell = cell.removesuffix("'") if _ends_in_space(cell) else cell
     return cell.removeprefix("'") if _FORMULA.match(cell) else cell
 

@@ -1,6 +1,6 @@
 """A graph as other tools hold it: names and links, often with nothing to say what kind of graph they make."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
@@ -9,7 +9,7 @@ from fci_asp.errors import InputError, Place
 from fci_asp.graphs.marked import Edge, MarkedGraph, Triple, ends, written
 from fci_asp.graphs.model import CycleError, Model, NamePair
 from fci_asp.language.drawings import checked_graph
-from fci_asp.language.names import check_names
+from fci_asp.language.names import case_notes, check_names
 from fci_asp.study import Annotations, Study
 
 # The words for the kinds of graph, as files and --from give them.
@@ -18,6 +18,24 @@ KINDS = {
     **dict.fromkeys(("cpdag", "pdag"), "cpdag"),
     **{kind: kind for kind in ("pag", "poipg", "mag", "ipg", "pattern")},
 }
+ROLES = ("latent", "selection")
+ROLE_ATTRIBUTES = (*ROLES, "role", "observed")
+NO = ("no", "false", "0", "0.0")
+
+
+def kind_named(word: object) -> str | None:
+    return KINDS.get(str(word).strip().lower())
+
+
+def role_of(name: str, attributes: Mapping[str, object]) -> str | None:
+    """The role that a node's attributes give it. A graph that has been through a file has them as text."""
+    said = {key: str(attributes[key]).lower() for key in ROLE_ATTRIBUTES if key in attributes}
+    if not said:
+        return None
+    roles = {role for role in ROLES if said.get("role") == role or said.get(role, "no") not in (*NO, "", "none")}
+    if len(roles) > 1:
+        raise InputError(f"'{name}' cannot be both latent and a selection variable")
+    return roles.pop() if roles else "latent" if said.get("observed") in NO else None
 
 
 @dataclass
@@ -52,7 +70,7 @@ class Sketch:
         running.check_time()
         self.variables.setdefault(a)
         self.variables.setdefault(b)
-        self.edges.setdefault(written(a, *ends(link), b), position)
+        self.edges.setdefault((a, link, b) if link == "-->" else written(a, *ends(link), b), position)
 
     def losses(self, *held: str) -> list[str]:
         """What a format leaves out if it holds only these: `roles`, `underlines`, `flags` and `positions`."""
@@ -71,7 +89,7 @@ class Sketch:
         if not self.variables:
             raise InputError("the graph has no variables")
         check_names(self.variables)
-        notes = list(self.notes)
+        notes = self.notes + case_notes(self.variables)
         kind = kind or self.kind or self._evident_kind(notes)
         source = self._model() if kind == "dag" else self._marked("pattern" if kind == "cpdag" else kind)
         return Study(
@@ -107,9 +125,7 @@ class Sketch:
             else:
                 problem = f"a DAG has no edge such as {a} {link} {b}; direct it, or add --from cpdag, mag or pag"
                 raise InputError(problem, self.place(position))
-        latent, selection = (
-            frozenset(v for v, r in self.roles.items() if r == role) for role in ("latent", "selection")
-        )
+        latent, selection = (frozenset(v for v, r in self.roles.items() if r == role) for role in ROLES)
         try:
             return Model(tuple(self.variables), tuple(arcs), tuple(bidirected), latent, selection)
         except CycleError as error:

@@ -6,7 +6,7 @@ from pathlib import Path
 from lark import Token, UnexpectedInput
 
 from fci_asp.errors import InputError, unknown_name
-from fci_asp.formats.sketch import KINDS, Sketch, renamed
+from fci_asp.formats.sketch import Sketch, kind_named, renamed
 from fci_asp.language.syntax import Node, Text, parsed, start
 from fci_asp.study import Study
 
@@ -18,10 +18,10 @@ _REMARK = re.compile(r"\s(?:\[|(?:dd|pd|nl|pl)(?!\S))")
 def read(content: str, path: Path) -> Sketch:
     text = Text(content, str(path))
     try:
-        nodes, edges, *sections = parsed(text, "tetrad_graph.lark")
+        _, nodes, edges, *sections = parsed(text, "tetrad_graph.lark")
     except UnexpectedInput as error:
         raise InputError(
-            "a Tetrad graph has `Graph Nodes:` and the names, then `Graph Edges:` and lines such as `1. A o-> B`",
+            "expected one Tetrad graph: `Graph Nodes:` and the names, then `Graph Edges:` and lines like `1. A o-> B`",
             text.stop(error)[0],
         ) from None
     sketch = Sketch(place=text.at)
@@ -38,7 +38,7 @@ def read(content: str, path: Path) -> Sketch:
             _underline(sketch, section, text)
         for line in section.parts if section.kind == "attributes" else ():
             key, _, value = line.lower().partition(":")
-            sketch.kind = KINDS.get(value.strip()) if key == "kind" else sketch.kind
+            sketch.kind = kind_named(value) if key == "kind" else sketch.kind
     return sketch
 
 

@@ -1,6 +1,5 @@
 """The variables and edges that statements spell out, and finished graphs."""
 
-import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import pairwise, product
 
@@ -8,6 +7,7 @@ from lark import Token
 
 from fci_asp.errors import InputError, Place, unknown_name
 from fci_asp.graphs.marked import Edge, MarkedGraph, Triple
+from fci_asp.language.names import check_names
 from fci_asp.language.syntax import Node, Text, start
 from fci_asp.language.terms import long_link, name_of, name_tokens, words
 
@@ -33,11 +33,7 @@ class Names:
             yield from ((a, link, b) for a, b in product(left, right))
 
     def all(self) -> tuple[str, ...]:
-        """Refuses two names that look the same, as when only one of them has its accent composed."""
-        seen: dict[str, str] = {}
-        for name, at in self.first.items():
-            if not name.isascii() and seen.setdefault(unicodedata.normalize("NFC", name), name) != name:
-                raise InputError(f"'{name}' is typed with two kinds of accent; retype it one way", self.text.at(at))
+        check_names(self.first, lambda name: self.text.at(self.first[name]))
         return tuple(self.first)
 
 

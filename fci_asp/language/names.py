@@ -1,9 +1,10 @@
 """How variable names are spelled in a spec."""
 
 import re
-from collections.abc import Iterable
+import unicodedata
+from collections.abc import Callable, Iterable
 
-from fci_asp.errors import InputError
+from fci_asp.errors import InputError, Place
 
 KEYWORDS = frozenset(
     """adjacent before cause causes circle collider context data dependent directed directly does equivalent expect
@@ -20,11 +21,24 @@ class Others(str):
     __slots__ = ()
 
 
-def check_names(names: Iterable[str]) -> None:
-    """Refuse names from outside that no spec, and so no saved result, could hold."""
+def check_names(names: Iterable[str], place: Callable[[str], Place | None] = lambda name: None) -> None:
+    """Refuse a name that no spec could hold, and two that look the same, as when only one has its accent composed."""
+    seen: dict[str, str] = {}
     for name in names:
         if not name or _UNWRITABLE.search(name):
-            raise InputError(f"the name {name[:40]!r} is empty, or holds a line break or a broken character; rename it")
+            problem = f"the name {name[:40]!r} is empty, or holds a line break or a broken character; rename it"
+            raise InputError(problem, place(name))
+        if not name.isascii() and seen.setdefault(unicodedata.normalize("NFC", name), name) != name:
+            raise InputError(f"'{name}' is typed with two kinds of accent; retype it one way", place(name))
+
+
+def case_notes(names: Iterable[str]) -> list[str]:
+    """X beside x is meant. Age beside age is more often a slip."""
+    seen: dict[str, str] = {}
+    for name in names:
+        if len(name) > 2 and (other := seen.setdefault(name.casefold(), name)) != name:
+            return [f"'{other}' and '{name}' are two variables, since names are case-sensitive"]
+    return []
 
 
 def is_bare(name: str) -> bool:

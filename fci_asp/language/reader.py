@@ -15,7 +15,7 @@ from fci_asp.files import plain_lines
 from fci_asp.graphs.model import CycleError, Model, NamePair
 from fci_asp.language.claims import Claim
 from fci_asp.language.drawings import Names, drawing_of
-from fci_asp.language.names import quote
+from fci_asp.language.names import case_notes, quote
 from fci_asp.language.rules import Rule
 from fci_asp.language.syntax import Node, Text, start, statements
 from fci_asp.language.terms import claim_of, is_others, name_of, name_tokens, rule_of, words
@@ -68,7 +68,9 @@ class _Reader:
         if self.roles["latent"] and not isinstance(source, Model):
             self.settings["latent"] = (*self.settings.get("latent", ()), *self.roles["latent"])
         self._check_named_graphs(nodes)
-        self._note_glued_circles(getattr(source, "variables", ()))
+        variables = getattr(source, "variables", ())
+        self._note_glued_circles(variables)
+        self.notes += case_notes(variables)
         return Study(
             source,
             tuple(self.knowledge),

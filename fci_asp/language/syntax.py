@@ -145,7 +145,12 @@ _SLIPS = [
     ),
     (r"([^\W\d][\w.]*(?:-[\w.]+)+)", 'a name with a hyphen goes in double quotes, as in "{0}"'),
     (r"^\s*(?:dag|pdag|digraph)\b.*\{|@-|-@|\[", "for another tool's file, add --from dagitty or --from dot"),
-    (r"[→←↔⟶]", "write an edge as ->, <- or <->"),
+    (r"[→←↔⟶]|[–—−]>|<[–—−]", "write an edge as ->, <- or <->, with a plain hyphen"),
+    (r"[⊥⫫]", "write an independence as `A _||_ B | C`"),
+    (
+        r"^[^{:]*(?:->|<-)[^{}]*,",
+        "separate edges with `;` or a new line, and put several names in braces: A -> {{B, C}}",
+    ),
     (r"[“”‘’]|(?:^|\s)'", 'a name is quoted with plain double quotes, as in "blood pressure"'),
     (r"^\s*(?://|%)", "a comment starts with #"),
 ]

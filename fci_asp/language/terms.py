@@ -46,8 +46,8 @@ def is_others(token: Token) -> bool:
     return token.lower() == "others"
 
 
-def long_link(token: Token) -> str:
-    return {"->": "-->", "<-": "<--"}.get(token, str(token))
+def long_link(link: str) -> str:
+    return {"->": "-->", "<-": "<--"}.get(link, str(link))
 
 
 def claim_of(text: Text, node: Node) -> Claim:

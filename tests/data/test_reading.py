@@ -1,14 +1,17 @@
 import gzip
+import io
 import random
+import unicodedata
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import fci_asp
+from fci_asp.formats import workbooks
 from fci_asp.options import Options
 from fci_asp.statistics import expansions
-from fci_asp.statistics.reading import read_table, selection, sources, workbooks
+from fci_asp.statistics.reading import read_table, selection, sources
 from fci_asp.study import Data
 
 NAMES = ["age", "Größe (cm)", "smoker", "region"]
@@ -49,6 +52,7 @@ def assert_clean(table):
 
 
 COMMAS = [[cell.replace(".", ",") for cell in row] for row in ROWS]
+TOTALS = [f"{sum(float(row[at]) for row in ROWS):.1f}" for at in (0, 1)]
 AS_SAVED = {
     "clean": text(),
     "tabs": text(separator="\t"),
@@ -64,6 +68,15 @@ AS_SAVED = {
     "title": "Survey of 2024, wave 2\n\n" + text(),
     "padded title": "Survey,,,\n,,,\n" + text(),
     "comments": "# exported today\n" + text() + "# the end\n",
+    "comments with commas": "# wave 2, by us, in May, final\n" + text(ROWS[:9]) + "# lost, redone\n" + text(ROWS[9:]),
+    "comments among spaces": "# by our lab\n"
+    + text(names=[f'"{n}"' for n in NAMES], separator=" ")
+    + "# the very end\n",
+    "title as wide as the table": "Survey, wave 2, May, final\n\n" + text(),
+    "groups above the names": "Body,Body,Life,Life\n" + text(),
+    "units below the names": text([["(years)", "(cm)", "", ""], *ROWS]),
+    "markdown": "".join(f"| {' | '.join(row)} |\n" for row in [NAMES, ["---"] * 4, *ROWS]),
+    "accents as macOS stores them": unicodedata.normalize("NFD", text()),
     "footer": text() + "\nSource: our own survey\n",
     "excel's hint": "sep=;\n" + text(separator=";"),
     "empty rows": text(end="\n,,,\n\n"),
@@ -87,6 +100,35 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(read, form, name):
     assert_clean(read(AS_SAVED[form], name))
 
 
+@pytest.mark.parametrize("separator", " ,\t")
+def test_what_numpy_saves(read, separator):
+    values, saved = np.random.default_rng(0).normal(size=(9, 3)), io.StringIO()
+    np.savetxt(saved, values, delimiter=separator, header="a title\n" + separator.join("abc"))
+    table = read(saved.getvalue(), "table.txt")
+    assert (table.names, table.values.tolist()) == (("a", "b", "c"), values.tolist())
+
+
+def test_cells_that_only_look_like_comments(read):
+    table = read("# of kids,rank,x\n" + "".join(f"{i % 7},{i % 5},{i * i % 11}\n" for i in range(20)))
+    assert table.names[0] == "# of kids"
+    assert read("rank,x,y\n" + "".join(f"# {i % 3},{i / 7 or ''},{i * i % 11}\n" for i in range(20))).rows == 20
+
+
+def test_a_title_above_categories_is_no_header(read):
+    table = read("Survey, wave 2\n\n" + text([row[2:] for row in ROWS], NAMES[2:]))
+    assert (table.names, table.rows) == (("smoker", "region"), 20)
+
+
+def test_a_minus_after_the_number(read):
+    assert read(text(changed(0, lambda cell, _: cell + "-"))).values[:, 0].tolist() == [-float(row[0]) for row in ROWS]
+
+
+def test_rare_events_are_no_totals():
+    events = np.zeros((100, 4))
+    events[[70, 99], 0] = events[[80, 99], 1] = events[::3, 2] = events[::5, 3] = 1
+    assert read_table(Data(content=events), Options()).rows == 100
+
+
 def test_a_packed_file(read):
     assert_clean(read(gzip.compress(text().encode()), "table.csv.gz"))
 
@@ -94,6 +136,10 @@ def test_a_packed_file(read):
 def test_a_workbook_with_a_title_and_other_sheets(tmp_path):
     book = pytest.importorskip("openpyxl").Workbook()
     book.active.append(["Read me"])
+    hidden = book.create_sheet("codes")
+    hidden.sheet_state = "hidden"
+    for row in ROWS:
+        hidden.append(row)
     for title in ("wave 1", "wave 2"):
         sheet = book.create_sheet(title)
         for row in (["Survey"], [], [None, *NAMES], *([None, float(a), float(b), c, d] for a, b, c, d in ROWS)):
@@ -105,7 +151,7 @@ def test_a_workbook_with_a_title_and_other_sheets(tmp_path):
         read_table(Data(tmp_path / "wave 2.xlsx"), Options())
 
 
-@pytest.mark.parametrize("word", ["", "NA", "n/a", "NaN", "null", ".", "*", "?", "#N/A", "-"])
+@pytest.mark.parametrize("word", ["", "NA", "n/a", "NaN", "null", ".", "*", "?", "#N/A", "-", "#VALUE!", "-nan"])
 def test_the_usual_words_for_a_missing_cell(read, word):
     rows = [[word] * 3 + row[3:] if i == 5 else row for i, row in enumerate(ROWS)]
     table = read(text(rows))
@@ -136,6 +182,18 @@ def test_levels_that_only_look_missing_or_alike(read, levels):
         (text(names=["age", "age", "smoker", "region"]), ["two columns", "'age'"]),
         (text(names=["age", "", "smoker", "region"]), ["column 2", "no name"]),
         (text([[*row[::-1]] for row in ROWS] + [["Total", "", "1", "2"]], NAMES[::-1]), ["table.csv:22", "'Total'"]),
+        (
+            text([[*row[::-1]] for row in ROWS] + [["Mean", "", "1", "2"], ["SD", "", "1", "2"]], NAMES[::-1]),
+            ["'Mean'"],
+        ),
+        (text([*ROWS, [*TOTALS, "Summe", ""]]), ["table.csv:22", "last row is the sum"]),
+        (text([[*TOTALS, "", ""], *ROWS]), ["table.csv:2", "first row is the sum"]),
+        (text([["years", "cm", "code", "compass"], *ROWS]), ["--header 1 or --header 2"]),
+        (
+            "a;b\n" + "".join(f"{900 + 30 * i:,};{i * 3 % 7}\n" for i in range(9)).replace(",", "."),
+            ["'1.020'", "--decimal"],
+        ),
+        (",a,b,c,d\na,0,.5,0,0\nb,0,0,.7,0\nc,0,0,0,1.2\nd,0,0,0,0\n", ["matrix of a graph"]),
         (with_column("key", lambda i, _: f"P{i}"), ["'key' is an identifier", "--drop key"]),
         (with_column("patient_id", lambda i, _: 500 + 7 * i), ["'patient_id' is an identifier", "--numeric"]),
         (with_column("seen", lambda i, _: f"2024-03-0{i % 2 + 1}"), ["'seen' holds dates"]),
@@ -160,6 +218,8 @@ def test_the_options_override_each_guess(read):
     assert read(ambiguous, decimal="point").values[1, 0] == 1100
     assert_clean(read(text(separator="~"), separator="~"))
     assert_clean(read("a,b,c,d\n" + text(), header=2))
+    assert_clean(read(text([["years", "cm", "code", "compass"], *ROWS]), header=1))
+    assert_clean(read(text().encode("utf-8-sig"), encoding="utf-8-sig"))
     assert read(text(ROWS[1:], ROWS[0]), header=0).names == ("X1", "X2", "X3", "X4")
     coded = changed(0, lambda cell, i: {1: "-999", 2: "refused"}.get(i, cell))
     assert read(text(coded), missing="-999,refused").missing.tolist() == [2, 0, 0, 0]
@@ -199,7 +259,46 @@ def test_a_frame_reads_as_its_file_and_is_left_as_it_was(spec):
     assert (table.kinds[3], table.levels[2:], table.missing[2]) == ("ordinal", (("False", "True"), ("W", "N", "S")), 1)
 
 
+def test_other_kinds_of_frame_and_array():
+    frame = pd.read_csv(io.StringIO(text()))
+    for content in (
+        frame.convert_dtypes(),
+        frame.astype(object),
+        frame.astype("string"),
+        frame.to_records(index=False),
+    ):
+        assert_clean(read_table(Data(content=content), Options()))
+    masked = np.ma.array(ROWS, mask=np.eye(20, 4))
+    assert read_table(Data(content=masked), Options()).missing.tolist() == [1, 1, 1, 1]
+
+
+def test_a_symmetric_square_is_never_taken_for_rows(read):
+    matrix = np.corrcoef(np.random.default_rng(0).normal(size=(6, 50)))
+    for content in (matrix, pd.DataFrame(matrix), pd.DataFrame(matrix, list("abcdef"), list("abcdef"))):
+        with pytest.raises(fci_asp.InputError, match="--sample-size"):
+            read_table(Data(content=content), Options())
+        assert read_table(Data(content=content), Options(sample_size=50)).covariance == pytest.approx(matrix)
+    assert read(pd.DataFrame(matrix).to_csv(), sample_size=50).covariance == pytest.approx(matrix)
+    bare = pd.DataFrame(matrix).to_csv(index=False, header=False)
+    assert read(bare, sample_size=50, header=0).covariance == pytest.approx(matrix)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Table 2. Correlations (N = 1,250)\n,a,b,c\na,—,,\nb,.30**,—,\nc,−.25*,.40,—\n* p < .05\n",
+        "N = 1250\n,a,b,c\na,,.3,-.25\nb,,,.4\nc,,,\n",
+        "n: 1250\n,a,b,c\na,-,.3,-.25\nb,.3,-,.4\nc,-.25,.4,-\n",
+    ],
+)
+def test_correlations_as_journals_print_them(read, content):
+    table = read(content)
+    assert (table.rows, table.covariance.tolist()) == (1250, [[1, 0.3, -0.25], [0.3, 1, 0.4], [-0.25, 0.4, 1]])
+
+
 MATRICES = {
+    "upper triangle": "50\na b c\n1 .3 -.25\n2 .4\n1.5\n",
+    "with means below": "N = 50\n,a,b,c\na,1,,\nb,.3,2,\nc,-.25,.4,1.5\nMean,3,4,5\n",
     "tetrad": "50\na b c\n1.0\n .3   2.0\n-.25\t.4 1.5",
     "tetrad, square": "/covariance\n50\na\tb\tc\n1\t.3\t-.25\n.3\t2\t.4\n-.25\t.4\t1.5\n",
     "labelled": "N = 50\n,a,b,c\na,1,0.3,-0.25\nb,0.3,2,0.4\nc,-0.25,0.4,1.5\n",

@@ -3,6 +3,7 @@
 import json
 import random
 import re
+from pathlib import Path
 
 import pytest
 
@@ -78,3 +79,71 @@ def test_damaged_files(spec, format, rounds):
                 re.findall(r"\w+", text)
             )
     assert outcomes == {"read", "refused"}
+
+
+LINES = {
+    "dag": (
+        ["a", "b", "c", "d.1", '"e f"', '"a"', "2", "é", "node", "nodes", "{", "}", "[", "]", "latent", "=", ";"],
+        ["{} -> {}", "{} <- {}", "{} <-> {} ;", "{}  -- {}", "{}->{}", "{} [latent]", "-> {}", "{} [\nlatent\ne\n]"],
+    ),
+    "digraph": (
+        ["a", "b", "c", '"e f"', '"a"', '"a->b"', '"x=y"', "2", "é", "Node", "edge", "nodes", "{", "}", "subgraph"],
+        ["{} -> {}", "{}->{};", "{} -- {}", "{} [label={}]", "{} -> {} [dir=both, arrowtail=odot];", "{} [dir=back]",
+         "[role=latent]", "-> {}", '{} -> {}[label={} style="invis"]', "{} = {}", "{} [\nlabel={}\nrole=latent\n]"],
+    ),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("header", LINES)
+def test_line_ends_change_nothing(spec, header):
+    """Plain lines have a token of their own, for speed. On one line, the same text goes by the full grammar."""
+    chance, (words, shapes), read = random.Random(1), LINES[header], 0
+
+    def reading(text):
+        try:
+            study = fci_asp.load(spec(text, "file"), "dot" if header == "digraph" else "dagitty")
+        except fci_asp.InputError:
+            return None
+        return study.source, study.source.variables, study.annotations
+
+    for _ in range(600):
+        lines = [chance.choice(["{}", *shapes]).format(*chance.sample(words, 3)) for _ in range(chance.randint(1, 4))]
+        text = "\n".join([header + " {", *lines, "}"])
+        assert reading(text) == reading(text.replace("\n", " ")), text
+        read += reading(text) is not None
+    assert read > 60
+
+
+ODD_VALUES = [None, True, -1, 0, 7, 1.5, 1e400, "", "x", "a\nb", [], {}, [[]], [None], ["x"], [[0, 0]], {"x": 1}]
+
+
+def damage(document, chance):
+    while True:
+        key = chance.choice(list(document) if isinstance(document, dict) else range(len(document)))
+        key = (
+            next((k for k in ("study", "evidence") if isinstance(document, dict) and k in document), key)
+            if (chance.random() < 0.9)
+            else key
+        )
+        if isinstance(document[key], dict | list) and document[key] and chance.random() < 0.85:
+            document = document[key]
+        elif chance.random() < 0.2:
+            del document[key]
+            return
+        else:
+            document[key] = chance.choice(ODD_VALUES)
+            return
+
+
+@pytest.mark.parametrize("rounds", [25, pytest.param(400, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("name", ["data/saved-format-1", "saved/format-1-score", "saved/format-1-exact"])
+def test_damaged_saved_results(run, spec, name, rounds):
+    chance, statuses = random.Random(rounds), set()
+    text = (Path(__file__).parent.parent / f"{name}.json").read_text(encoding="utf-8")
+    a, _, b = json.loads(text)["edges"][0]
+    commands = [["pag"], ["pag", "--json"], ["why", a, b], ["ask", f"{a} causes {b}"], ["convert", "--to", "dot"]]
+    for _ in range(rounds):
+        damage(document := json.loads(text), chance)
+        command, *arguments = chance.choice(commands)
+        statuses.add(run(command, spec(json.dumps(document), "result.json"), *arguments).exit_code)
+    assert {0, 2} <= statuses <= {0, 1, 2, 3}

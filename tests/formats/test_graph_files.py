@@ -1,8 +1,10 @@
 """Other tools' graphs: what they mean, and what is refused."""
 
 import gzip
+import io
 from itertools import pairwise
 
+import pandas as pd
 import pytest
 
 import fci_asp
@@ -41,6 +43,14 @@ def labelled(matrix, separator=",", corner=",", quote="{}"):
         ("g.csv", "sep=;\nMy PAG\n\n" + labelled(PCALG, ";", ";") + ";;;;\n"),
         ("g.csv", "A,B,C,D\n" + PCALG.replace(" ", ",")),
         ("g.tsv", labelled(CAUSAL_LEARN.replace("1", "1.0"), "\t", "\t")),
+        ("g.R", 'library(dagitty)\n# ours\ng <- dagitty("pag { A @-> B <-@ C B -> D }")\n'),
+        ("g.txt", "```\npag {\nA @-> B\nB <-@ C\nB -> D\n}\n```\n"),
+        ("g.fci", "```fci\npag { A o-> B <-o C; B --> D }\n```\n"),
+        ("g.txt", "FCI, alpha = 0.01\n=====\n\n" + TETRAD),
+        ("g.csv", labelled(PCALG) + "\nSource: pcalg\n"),
+        ("g.csv", labelled(PCALG, "|", "|")),
+        ("g.csv", "Source,Edge,Target\nA,o->,B\n# checked\nSource,Edge,Target\nB,<-o,C\nB,-->,D\n"),
+        ("g.txt", '"from" "link" "to"\n"1" "A" "o->" "B"\n"2" "C" "o->" "B"\n"3" "B" "-->" "D"\n'),
         ("g.csv", "from,link,to\nA,o->,B\nB,<-o,C\nB,-->,D\n"),
         ("g.csv", 'Edges;;;\n"To ";;Link;From\nB;;o->;A\nB;; o->;C\nD;;->;B\n;;;\n'),
     ],
@@ -50,6 +60,29 @@ def test_each_spelling_of_the_y_structure(spec, name, text):
         assert set(fci_asp.load(spec(content, name)).source.edges) == Y_STRUCTURE
     graph = fci_asp.pag(spec(gzip.compress(text.encode()), name + ".gz"))
     assert (graph.valid, graph.ask("B causes D").verdict) == (True, "yes")
+
+
+def test_a_graph_in_a_workbook(tmp_path):
+    pytest.importorskip("openpyxl")
+    pd.DataFrame(sorted(Y_STRUCTURE), columns=["From", "Link", "To"]).to_excel(tmp_path / "edges.xlsx")
+    pd.read_csv(io.StringIO(labelled(PCALG)), index_col=0).to_excel(tmp_path / "matrix.xlsx")
+    for name, format in (("edges", None), ("edges", "edges"), ("matrix", None), ("matrix", "pcalg")):
+        assert set(fci_asp.load(tmp_path / f"{name}.xlsx", format).source.edges) == Y_STRUCTURE
+
+
+def test_a_column_of_links_may_have_any_heading(spec):
+    path = spec("from,type,to\nA,o->,B\nC,o->,B\nB,->,D\n", "g.csv")
+    assert set(fci_asp.load(path, "edges").source.edges) == Y_STRUCTURE
+
+
+@pytest.mark.parametrize("given", ["role=Latent", "latent=True", 'observed="No"'])
+def test_a_hidden_node_in_dot(spec, given):
+    assert fci_asp.load(spec(f"digraph {{ u [{given}] a [latent=False] u -> a }}", "g.dot")).source.latent == {"u"}
+
+
+def test_a_graph_below_a_title_is_not_taken_for_a_table(spec):
+    with pytest.raises(fci_asp.InputError, match=r"g.txt:1:1: unexpected 'My': DOT"):
+        fci_asp.load(spec("My graph\n\ndigraph { a -> b }", "g.txt"))
 
 
 def test_a_matrix_without_names(spec):
@@ -133,7 +166,7 @@ def test_another_tools_invalid_pag_supports_no_verdict(run, spec):
 
 
 def test_dagitty_flags(spec):
-    text = 'dag G { bb="0,0,1,1" U [latent=false] '
+    text = 'dag G { bb="0,0,1,1" U [Latent=true] '
     text += '"a \\"b\\"" [e, pos="-1,2.5"] Y [target] Z [a] S [s] U -> { Z -> Y } Y -> S }'
     study = fci_asp.load(spec(text, "g.txt"))
     assert (study.source.latent, study.source.selection) == ({"U"}, {"S"})
@@ -150,6 +183,9 @@ def test_readings_that_may_surprise_are_noted(spec):
         "digraph { a -> b [arrowtail=odot] }": "only with dir=both",
         "digraph { node [label=x] a -> b }": "go by their node ids",
         "digraph { a -> b [dir=both] }": "hidden common cause",
+        "dag { Age -> X age -> x }": "'Age' and 'age' are two variables",
+        "Age -> X\nage -> x": "'Age' and 'age' are two variables",
+        "from,to\nA,B\nSource: our survey": "'Source: our survey' as a variable",
     }
     for text, words in notes.items():
         assert words in " ".join(fci_asp.load(spec(text, "g.txt")).notes)
@@ -178,6 +214,20 @@ def test_causal_learn_prints_names_with_spaces(spec):
         ("dagitty", "dag { S [selected] S -> A }", "'S' cannot have a child"),
         ("dagitty", "mag { U [latent] U -> A }", "'U' is marked latent"),
         ("dagitty", "dag { }", "no variables"),
+        ("dagitty", "dag { A <- U [latent] }", "brackets belong to the edge"),
+        ("dagitty", "dag { U [latent=false] }", "whatever its value"),
+        ("dagitty", "My model\ndag { A -> B }", ":2:1: there is text above the graph"),
+        ("dagitty", "g <- dagitty('dag { U -> A }')\nlatents(g) <- 'U'", "other R code is not read"),
+        ("dagitty", "dag {\nA -> B\nB -> C\nC -> A\n}", ":4:3: the model has a cycle"),
+        ("dot", "digraph {\na -> b\nb -- c\n}", ":3:3: a digraph joins"),
+        ("tetrad", TETRAD + "\nGraph Attributes:\nBIC: 1\n\n" + TETRAD, "expected one Tetrad graph"),
+        ("edges", "from,to\nA,B\nC,NA\n", ":3: NA may be R's missing value"),
+        ("edges", "from,to\nA,\xe9\ne\u0301,C\n", "two kinds of accent"),
+        ("json", '{"kind": "pag", "variables": ["a", "b"], "egdes": []}', "`edges` must be a list"),
+        ("json", '{"kind": "pag", "variables": ["a", "b"], "edges": [["a", "o-o", "B"]]}', "did you mean 'b'"),
+        ("json", '{"kind": "pag", "variables": [], "edges": [], "possible_edges": [["a", "b"]]}', "not one graph"),
+        ("json", '{"observed": ["a", "b"], "edges": [["a", "B"]]}', "did you mean 'b'"),
+        ("json", '{"observed": "ab", "edges": []}', "`observed` must be a list"),
         ("dot", "digraph { a -- b }", "[dir=none]"),
         ("dot", "digraph { 2a -> b }", "double quotes"),
         ("dot", "digraph { a -> b [dir=up] }", "not 'up'"),
@@ -196,7 +246,7 @@ def test_causal_learn_prints_names_with_spaces(spec):
         ("pcalg", ",a,b\nb,0,2\na,3,0\n", "same order"),
         ("pcalg", "a,a\n0,2\n3,0\n", "different names"),
         ("edges", "from,link,to\nA,=>,B\n", ":2: '=>' is not a link"),
-        ("edges", 'from,to\n"A\nB",C\n', "line 2 has a quote"),
+        ("edges", 'from,to\n"A\nB",C\n', "holds a line break"),
         ("bif", BIF + "probability (b) {}", "two `probability` blocks"),
         ("bif", BIF + "variable b {}", "two `variable` blocks"),
         ("bif", BIF.replace("| a", "| c"), "unknown variable 'c'"),
@@ -230,7 +280,8 @@ def test_the_number_of_words_has_a_limit(spec, monkeypatch):
 
 
 def test_reading_heeds_the_time_limit(run, spec):
-    assert run("convert", spec("dag {" + " a" * 100_000 + "}", "g.txt"), "--time-limit", "0.001").exit_code == 3
+    for text in ("dag {" + " a" * 100_000 + "}", "dag {" + "\na" * 100_000 + "}", "digraph {" + "\na" * 100_000 + "}"):
+        assert run("convert", spec(text, "g.txt"), "--time-limit", "0.001").exit_code == 3
 
 
 def test_a_matrix_has_a_limit():

@@ -40,6 +40,13 @@ def test_edge_tables_and_lists(graph):
     assert fci_asp.pag(Y_STRUCTURE) == fci_asp.pag([("A", "B"), ("C", "B"), ("B", "D")]) == graph
 
 
+def test_what_networkx_lists_as_edges():
+    dag = nx.DiGraph([(1, 2), (3, 2)])
+    with_a_gap = pd.DataFrame({"from": [1, 3, 2], "to": [2, 2, None]})
+    for source in (dag.edges, nx.to_pandas_edgelist(dag), with_a_gap):
+        assert fci_asp.pag(source) == fci_asp.pag(dag)
+
+
 def test_verdicts(graph):
     causes = graph.causes()
     table = fci_asp.to_pandas(causes).set_index(["cause", "effect"])["verdict"]
@@ -62,6 +69,7 @@ def test_a_model_is_a_dag_that_networkx_can_reason_with():
 def test_networkx_roles():
     marked, listed = nx.DiGraph([("u", 1), ("u", 2)]), nx.DiGraph([("u", 1), ("u", 2)])
     marked.nodes["u"]["latent"], listed.latents = True, {"u"}
+    marked.nodes[1]["latent"] = "False"  # as it comes back from a file
     assert fci_asp.mag(marked).edges == fci_asp.mag(listed).edges == (("1", "<->", "2"),)
 
 
@@ -78,6 +86,9 @@ def test_networkx_roles():
         (np.zeros((2, 2)), {"format": "pcalg", "names": ["a"]}, "different names"),
         ([("a", "=>", "b")], {}, "not a link"),
         (3, {}, "cannot analyse"),
+        ([[1.5, 2.5], [0.5, 3.5]], {}, "a DataFrame or array"),
+        (pd.DataFrame([[0, None], [1, 0]], dtype="Int64"), {}, "whole-number"),
+        (np.array(PCALG), {}, "matrix of a graph"),
     ],
 )
 def test_bad_objects(source, keywords, words):

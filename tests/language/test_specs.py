@@ -109,6 +109,17 @@ def test_others_is_every_variable_that_the_claim_does_not_name():
     assert fci_asp.ask(study, "A is not adjacent to others").verdict == "no"
 
 
+@pytest.mark.parametrize("name", ["Ú", "“", "Ж Жж€"])
+def test_short_utf_8_is_not_taken_for_windows_text(spec, name):
+    assert fci_asp.load(spec(f'"{name}" -> B')).source.arcs == ((name, "B"),)
+
+
+def test_threads_share_the_parser():
+    texts = [f"a{i} -> b{i} -> c\nknow a{i} before c\n" * 50 for i in range(40)]
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(fci_asp.parse, texts)) == list(map(fci_asp.parse, texts))
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_however_it_was_saved(spec, encoding, line_end):

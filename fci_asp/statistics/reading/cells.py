@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
@@ -9,21 +10,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fci_asp.errors import Place
+from fci_asp.formats.sheets import unguarded
 from fci_asp.statistics.table import Floats, Integers
 
 Codes = NDArray[np.int32]
 
 MISSING = {"", "na", "nan", "n/a", "#n/a", "#na", "<na>", "n.a.", "null", "\\n", "nat", ".", "..", "*", "?", "-", "--"}
-MISSING |= {"\N{EN DASH}", "\N{EM DASH}", "#null!"}
+MISSING |= {"\N{EN DASH}", "\N{EM DASH}", "-nan", "1.#ind", "-1.#ind", "1.#qnan", "-1.#qnan", "#n/a n/a"}
+MISSING |= {"#null!", "#div/0!", "#value!", "#ref!", "#num!", "#name?"}  # a workbook gives these as empty cells
 MISSING_NUMBER = MISSING | {"none", "nil", "missing", "unknown", "n.d."}  # among words, these are levels
-
-FORMULA_STARTS = ("=", "+", "-", "@")  # a careful writer puts an apostrophe before text that starts with one
 
 _CURRENCY = "$€£¥"
 _GAPS = "' \u2019\u00a0\u202f\u2009"  # between groups of digits
-_PLAIN = {0x2212: "-"} | {
-    code: chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)
-}  # the minus sign; full-width forms
+_FULL_WIDTH = {code: chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)}
+_PLAIN = {ord("\N{MINUS SIGN}"): "-", **_FULL_WIDTH}
 _NUMBER = {
     mark: re.compile(
         rf"[-+]?(?:(?:[1-9]\d{{0,2}}(?:[{groups}{_GAPS}]\d{{3}})+|\d+)(?:[{point}]\d*)?|[{point}]\d+)"
@@ -40,8 +40,7 @@ _WITHOUT_GROUPS = {
 
 def word(cell: str) -> str:
     """The cell's text, on one line and without padding."""
-    text = cell.strip().replace("\n", " ")
-    return text[1:] if text[:1] == "'" and text[1:].startswith(FORMULA_STARTS) else text
+    return unicodedata.normalize("NFC", unguarded(cell.strip())).replace("\n", " ")
 
 
 def number(cell: str, mark: str | None) -> float | None:
@@ -49,6 +48,8 @@ def number(cell: str, mark: str | None) -> float | None:
     text = cell.strip().translate(_PLAIN)
     if text[:1] == "(" and text[-1:] == ")":  # as accountants write a negative number
         text = "-" + text[1:-1]
+    elif text[-1:] == "-" and ("." in text or "," in text):  # a bare 65- is more often the name of a range
+        text = "-" + text[:-1]
     sign = "-" if text[:1] == "-" else ""
     digits = sign + text.removeprefix(sign).removesuffix("%").strip(_CURRENCY).strip()
     if not _NUMBER[mark].fullmatch(digits):

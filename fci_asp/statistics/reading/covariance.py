@@ -1,21 +1,34 @@
 """Covariance and correlation matrices: Tetrad's format, and matrices with or without row labels."""
 
+import operator
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
 from fci_asp.errors import InputError, Place
+from fci_asp.formats.sheets import Row, lines_of, rows_of
 from fci_asp.options import Options
-from fci_asp.statistics.reading.cells import decimal_mark, is_number, number
-from fci_asp.statistics.reading.delimited import Row, lines_of, rows_of
-from fci_asp.statistics.table import Floats, Table
+from fci_asp.statistics.reading.cells import Sheet, decimal_mark, is_number, number, word
+from fci_asp.statistics.table import Floats, Integers, Table
 
 _LINES_ABOVE_NAMES = 8
 _LINES_BELOW = 200
 _ASYMMETRY = 1e-4  # as a correlation
-_SAMPLE_SIZE = re.compile(r'[\s",;#(]*(?:(?:n|sample size)[\s",;:=]+)?([0-9]{1,15})[\s",;)]*', re.IGNORECASE)
+_SAMPLE_SIZE = re.compile(
+    r'(?:.*\(n ?= ?|[\s",;#(]*(?:(?:n|sample size)[\s",;:=]+)?)'  # at the end of a title, after a label, or alone
+    r'([0-9]{1,15}|[0-9]{1,3}(?:[,. ][0-9]{3}){1,3})[\s",;.)]*',
+    re.IGNORECASE,
+)
+_KNOWLEDGE = re.compile(r"/knowledge|addtemporal|forbiddirect|requiredirect", re.IGNORECASE)
+_DASHES = ("-", "--", "\N{EN DASH}", "\N{EM DASH}")  # as journals print the diagonal of a correlation matrix
+# Whether the entry in a row and a column is written. A diagonal that is left out is one of ones.
+_SHAPES: tuple[Callable[[Any, Any], Any], ...] = (
+    lambda row, column: True,
+    *(operator.ge, operator.le, operator.gt, operator.lt, operator.ne),
+)
 
 
 def read(text: str, file: str, options: Options, declared: bool) -> Table | None:
@@ -25,22 +38,26 @@ def read(text: str, file: str, options: Options, declared: bool) -> Table | None
         separator = next((mark for mark in "\t;," if mark in content.strip()), " ")
         if content.count('"') % 2:
             continue
-        names = [
-            name for row in rows_of(iter([content]), separator, file) for name in map(str.strip, row.cells) if name
-        ]
+        names = [name for row in rows_of([content], separator, file) for name in map(word, row.cells) if name]
         if len(names) < 2 or any(map(is_number, names)):
             continue
         rows = (row for row in rows_of(lines_of(text), separator, file) if row.line > line)
-        sizes = [int(found[1]) for _, above in head[:position] if (found := _SAMPLE_SIZE.fullmatch(above))]
+        sizes = [size for _, above in head[:position] if (size := _sample_size(above))]
         if body := _matrix_rows(rows, names, announced=bool(sizes) or declared):
             return _table(body, names, options.sample_size or (sizes[-1] if sizes else None), file, options.decimal)
     if declared:
         raise InputError(
-            "expected a covariance matrix: the sample size, a line of names, and then the lower triangle or all of "
-            "the matrix",
+            "expected a covariance matrix: the sample size, a line of names, and then a triangle or all of the matrix",
             Place(file),
         )
     return None
+
+
+def _sample_size(line: str) -> int | None:
+    found = _SAMPLE_SIZE.fullmatch(line) if len(line) < 1000 else None
+    if not found or not (found[1].isdecimal() or "n" in line.lower() or "size" in line.lower()):  # alone, 1.000 is 1
+        return None
+    return int(re.sub(r"\D", "", found[1]))
 
 
 def _matrix_rows(rows: Iterator[Row], names: list[str], announced: bool) -> list[Row]:
@@ -51,8 +68,8 @@ def _matrix_rows(rows: Iterator[Row], names: list[str], announced: bool) -> list
     except InputError:  # not the separator of this file
         return []
     first, second, *_ = [_entries(row).cells for row in start] + [[], []]
-    labels = [cell.strip().casefold() for row in start[:2] for cell in [*filter(str.strip, row.cells)][:1]]
-    if not any(map(is_number, first + second)):
+    labels = [word(cell).casefold() for row in start[:2] for cell in [*filter(str.strip, row.cells)][:1]]
+    if not any(is_number(cell.rstrip("*")) for cell in first + second):
         return []
     if labels == [name.casefold() for name in names[1:3]]:  # the corner has a heading of its own
         del names[0]
@@ -61,7 +78,8 @@ def _matrix_rows(rows: Iterator[Row], names: list[str], announced: bool) -> list
             return []
         ragged = len({len(row.cells) for row in start}) > 1
         widths = [len(_entries(row).cells) for row in start[: len(names)]]
-        if widths != [1, 2, 3][: len(widths)] or not (announced or ragged or len(names) > 3):
+        lower = widths == [1, 2, 3][: len(widths)] and (announced or ragged or len(names) > 3)
+        if not (lower or (announced and widths == [len(names) - at for at in range(len(widths))])):
             if not (len(first) == len(second) == len(names) and (announced or first[1] == second[0])):
                 return []
             start += islice(rows, len(names))
@@ -72,36 +90,54 @@ def _matrix_rows(rows: Iterator[Row], names: list[str], announced: bool) -> list
 
 def _entries(row: Row, label: str = "") -> Row:
     cells = [cell.strip() for cell in row.cells if cell.strip()]
-    labelled = cells[0].casefold() == label.casefold()
-    return Row(row.line, [part for cell in cells[labelled:] for part in cell.split()])
+    labelled = word(cells[0]).casefold() == label.casefold()
+    parts = (part for cell in cells[labelled:] for part in re.split(r"[ \t]+", cell))
+    return Row(row.line, [part for part in parts if part not in _DASHES])
 
 
 def _table(body: list[Row], names: list[str], rows: int | None, file: str, mark: str | None) -> Table:
     count = len(names)
     if len(body) < count:
         raise InputError(f"the matrix names {count} variables, and has {len(body)} rows", Place(file, body[-1].line))
-    for line, cells in map(_entries, body[count:]):
-        if found := _SAMPLE_SIZE.fullmatch(" ".join(cells)):
-            rows = rows or int(found[1])
-        elif not re.fullmatch(r"/knowledge|addtemporal|forbiddirect|requiredirect|\d+\*?", " ".join(cells)):
+    stated = _size_below(body[count:], file)
+    body = list(map(_entries, body, names))
+    mark = mark or decimal_mark(cell for row in body[:50] for cell in row.cells) or _only_mark("".join(body[0].cells))
+    columns = np.arange(count)
+
+    def written(shape: Callable[[Any, Any], Any], at: int) -> Integers:
+        return np.flatnonzero(np.broadcast_to(shape(at, columns), count))
+
+    shape = max(_SHAPES, key=lambda shape: sum(len(written(shape, at)) == len(body[at].cells) for at in columns[:5]))
+    matrix = np.full((count, count), np.nan)
+    np.fill_diagonal(matrix, 1)
+    for at, (line, cells) in enumerate(body):
+        if cells and cells[0] in names:
+            raise InputError(f"expected the row of '{names[at]}' here, in the order of the columns", Place(file, line))
+        if len(cells) != len(wanted := written(shape, at)):
+            problem = f"the row of '{names[at]}' needs {len(wanted)} numbers, and has {len(cells)}"
+            raise InputError(problem, Place(file, line))
+        values = [number(cell.rstrip("*"), mark) for cell in cells]  # stars mark significance
+        if None in values:
+            raise InputError(f"'{cells[values.index(None)]}' is not a number; the matrix needs each", Place(file, line))
+        matrix[at, wanted] = values
+    return _from_matrix(names, np.where(np.isnan(matrix), matrix.T, matrix), rows or stated, Place(file))
+
+
+def _size_below(rows: list[Row], file: str) -> int | None:
+    """Remarks and rows of means may follow the matrix too, and so may the empty sections of Tetrad's knowledge."""
+    size, in_knowledge = None, False
+    for line, cells in map(_entries, rows):
+        text = " ".join(cells)
+        if _KNOWLEDGE.fullmatch(text):
+            in_knowledge = True
+        elif not in_knowledge and _sample_size(text):
+            size = size or _sample_size(text)
+        elif not re.fullmatch(r"\d+\*?", text) if in_knowledge else any(map(is_number, cells[:1])):
             raise InputError(
                 "this line follows the matrix; delete it, or if it is knowledge, move it to a file for --knowledge",
                 Place(file, line),
             )
-    body = list(map(_entries, body, names))
-    mark = mark or decimal_mark(cell for row in body[:50] for cell in row.cells) or _only_mark("".join(body[0].cells))
-    matrix, square = np.zeros((count, count)), len(body[0].cells) > 1
-    for at, (line, cells) in enumerate(body):
-        if cells and cells[0] in names:
-            raise InputError(f"expected the row of '{names[at]}' here, in the order of the columns", Place(file, line))
-        if len(cells) != (count if square else at + 1):
-            wanted = f"{count if square else at + 1} numbers, and has {len(cells)}"
-            raise InputError(f"the row of '{names[at]}' needs {wanted}", Place(file, line))
-        values = [number(cell, mark) for cell in cells]
-        if None in values:
-            raise InputError(f"'{cells[values.index(None)]}' is not a number; the matrix needs each", Place(file, line))
-        matrix[at, : len(values)] = values
-    return from_matrix(names, matrix if square else matrix + np.tril(matrix, -1).T, rows, Place(file))
+    return size
 
 
 def _only_mark(cell: str) -> str:
@@ -109,11 +145,32 @@ def _only_mark(cell: str) -> str:
     return "comma" if "," in cell else "point"
 
 
-def from_matrix(names: Sequence[str], matrix: Floats, rows: int | None, place: Place | None) -> Table:
+def in_sheet(sheet: Sheet, rows: int | None, declared: bool) -> Table | None:
+    """The matrix that a square of numbers is. No table of data is symmetric, or has nothing but 0 on its diagonal."""
+    unlabelled = int(not sheet.names[0] and len(sheet.names) > len(sheet.numbers))
+    names, matrix = sheet.names[unlabelled:], sheet.numbers[:, unlabelled:]
+    if len(matrix) != len(names) or len(names) < 2 or any(at >= unlabelled for at in sheet.words):
+        if declared:
+            raise InputError("a covariance matrix is square, with a number in every cell")
+        return None
+    symmetric = all(np.allclose(matrix[v], matrix[:, v], _ASYMMETRY, 0, equal_nan=True) for v in range(len(names)))
+    is_matrix = symmetric or rows or declared or not matrix.diagonal().any()
+    return _from_matrix(names, matrix, rows, sheet.place()) if is_matrix else None
+
+
+def _from_matrix(names: Sequence[str], matrix: Floats, rows: int | None, place: Place | None) -> Table:
+    if not matrix.diagonal().any():
+        raise InputError(
+            "a square with 0 on its diagonal is the matrix of a graph; write 1 for each weight, and name its coding, "
+            "as in --from adjacency. If it is data, add --from table",
+            place,
+        )
     if rows is None:
         raise InputError("this is a covariance or correlation matrix; give its sample size with --sample-size", place)
-    if matrix.shape != (len(names), len(names)) or not np.isfinite(matrix).all():
-        raise InputError("with --sample-size, the source must be a square matrix with no missing entry", place)
+    if not np.isfinite(matrix).all():
+        raise InputError(
+            f"'{names[(~np.isfinite(matrix)).sum(axis=0).argmax()]}' has gaps; the matrix needs each entry"
+        )
     if (matrix.diagonal() <= 0).any():
         raise InputError(f"the variance of '{names[int(matrix.diagonal().argmin())]}' must be above 0", place)
     spread = np.sqrt(matrix.diagonal())

@@ -12,10 +12,15 @@ _SAMPLE_CELLS = 100
 
 def read(content: Any, names: tuple[str, ...]) -> Sheet:
     """A table of numbers is used where it lies, and never changed."""
+    if getattr(getattr(content, "dtype", None), "names", None):  # a record array
+        import pandas as pd
+
+        content = pd.DataFrame(content)
     if len(content.shape) != 2 or 0 in content.shape:
         raise InputError(f"a table has a row a sample and a column a variable, and this has shape {content.shape}")
     rows, width = content.shape
-    own = getattr(content, "columns", [f"X{at + 1}" for at in range(width)])
+    own = getattr(content, "column_names", None) if not hasattr(content, "iloc") else None  # Arrow's `columns` are data
+    own = own or getattr(content, "columns", [f"X{at + 1}" for at in range(width)])
     labels = list(names or map(str, own))
     if len(labels) != width:
         raise InputError(f"names= has {len(labels)} names, and the table has {width} columns")
@@ -38,7 +43,7 @@ def read(content: Any, names: tuple[str, ...]) -> Sheet:
 def _as_array(content: Any) -> Any:
     if hasattr(content, "toarray"):  # a sparse matrix
         return content.toarray()
-    return content.astype(float).filled(np.nan) if hasattr(content, "filled") else np.asarray(content)
+    return np.where(content.mask, None, content.data) if np.ma.is_masked(content) else np.asarray(content)
 
 
 def _column(series: Any, numbers: Any) -> Words | None:
@@ -51,10 +56,3 @@ def _column(series: Any, numbers: Any) -> Words | None:
     reader = ColumnReader(decimal_mark(cells[:_SAMPLE_CELLS]))
     reader.add(cells)
     return reader.finish(numbers)
-
-
-def is_labelled_matrix(content: Any) -> bool:
-    """As `DataFrame.cov` and `DataFrame.corr` return."""
-    if not hasattr(content, "iloc") or content.shape[0] != content.shape[1] or len(content) < 2:
-        return False
-    return list(content.index) == list(content.columns) and bool(content.iloc[0, 1] == content.iloc[1, 0])

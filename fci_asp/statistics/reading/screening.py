@@ -1,17 +1,21 @@
 """Columns that would break a search halfway, found before it starts."""
 
+import math
 import shlex
 from collections.abc import Collection, Mapping
 
 import numpy as np
 
 from fci_asp.errors import InputError
+from fci_asp.statistics.reading.cells import Sheet
 from fci_asp.statistics.table import Floats, Table
 
 _COLLINEAR = 1e-9  # the share of a column's variance that others leave unexplained
 _RIDGE = 1e-13
 _SHOWN_FAULTS = 10
 _HEAD_ROWS = 64
+_FEWEST_TERMS = 6  # fewer may add up by chance
+_ROUNDING = 2e-3
 _MISSING_CODES = [99, 999, 9999, 99999]
 
 
@@ -54,6 +58,22 @@ def refuse_missing_codes(table: Table, trusted: Collection[str]) -> None:
                     f"from {rest.min():g} to {rest.max():g}. If that marks a missing value, add --missing {code:g}; "
                     f"if it is a measurement, add --numeric {shlex.quote(table.names[v])}"
                 )
+
+
+def refuse_totals(sheet: Sheet) -> None:
+    """A first or last row that is the sum of the rest, under any label or none, would correlate every column."""
+    for row, rest in ((0, sheet.numbers[1:]), (-1, sheet.numbers[:-1])):
+        if len(rest) < _FEWEST_TERMS:
+            return
+        outlying = np.flatnonzero(abs(sheet.numbers[row]) > np.fmax.reduce(abs(rest[:_HEAD_ROWS])))
+        if sum(_is_sum(sheet.numbers[row, v], rest[:, v]) for v in outlying) > max(1, len(outlying) / 2):
+            which = "last" if row else "first"
+            raise InputError(f"the {which} row is the sum of the others; delete it", sheet.place(row))
+
+
+def _is_sum(total: float, terms: Floats) -> bool:
+    with np.errstate(all="ignore"):
+        return math.isclose(np.nansum(terms), total, rel_tol=_ROUNDING) and (abs(terms) > 0).sum() >= _FEWEST_TERMS
 
 
 def _without_variation(table: Table) -> dict[str, str]:

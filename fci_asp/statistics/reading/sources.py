@@ -6,12 +6,13 @@ from pathlib import Path
 
 from fci_asp import files
 from fci_asp.errors import InputError, Place
+from fci_asp.formats import workbooks
 from fci_asp.language.names import check_names
 from fci_asp.options import Options, flag
-from fci_asp.statistics.reading import covariance, delimited, objects, workbooks
+from fci_asp.statistics.reading import covariance, delimited, objects
 from fci_asp.statistics.reading.cells import Sheet
 from fci_asp.statistics.reading.columns import typed
-from fci_asp.statistics.reading.screening import refuse_missing_codes, screen
+from fci_asp.statistics.reading.screening import refuse_missing_codes, refuse_totals, screen
 from fci_asp.statistics.reading.selection import chosen_columns
 from fci_asp.statistics.table import Table
 from fci_asp.study import Data
@@ -27,11 +28,14 @@ def read_table(
     found = _from_object(data, options) if data.path is None else _from_file(data.path, data.format, options)
     place = None if data.path is None else Place(str(data.path))
     try:
+        if isinstance(found, Sheet) and data.format != "table":
+            found = covariance.in_sheet(found, options.sample_size, declared=data.format == "covariance") or found
         if isinstance(found, Sheet):
             _refuse(options, ["sample_size"], "a covariance matrix, and this is a table")
+            refuse_totals(found)
             table = typed(found, options, only)
         else:
-            for_rows = ["where", "ordinal", "categorical", "missing", "header"]
+            for_rows = ["where", "ordinal", "categorical", "missing"]
             _refuse(options, for_rows, "a table, and this is a covariance matrix")
             table = found.select(chosen_columns(found.names, options, only))
             table = replace(table, notes=(f"read a covariance matrix, with a sample size of {table.rows:,}",))
@@ -46,7 +50,7 @@ def read_table(
 
 
 def _from_file(path: Path, format: str | None, options: Options) -> Sheet | Table:
-    if path.suffix.lower() in workbooks.EXTENSIONS:
+    if files.extension(path) in workbooks.EXTENSIONS:
         _refuse(options, ["separator"], "a text file, and this is a workbook")
         (text, notes), separator = workbooks.read(path, options.sheet), "\t"
     else:
@@ -55,19 +59,17 @@ def _from_file(path: Path, format: str | None, options: Options) -> Sheet | Tabl
         notes, separator = [], None
     if "\0" in text[:4096]:
         raise InputError("it is not text; save the table as CSV or .xlsx", Place(str(path)))
-    if format != "table" and (matrix := covariance.read(text, str(path), options, declared=format == "covariance")):
+    may_be_matrix = format != "table" and options.header is None
+    if may_be_matrix and (matrix := covariance.read(text, str(path), options, declared=format == "covariance")):
         return matrix
     sheet = delimited.read(text, str(path), options, separator)
     sheet.notes += notes
     return sheet
 
 
-def _from_object(data: Data, options: Options) -> Sheet | Table:
+def _from_object(data: Data, options: Options) -> Sheet:
     _refuse(options, ["separator", "decimal", "header", "sheet"], "a file")
-    sheet = objects.read(data.content, data.names)
-    if options.sample_size or objects.is_labelled_matrix(data.content):
-        return covariance.from_matrix(sheet.names, sheet.numbers, options.sample_size, None)
-    return sheet
+    return objects.read(data.content, data.names)
 
 
 def _refuse(options: Options, names: list[str], meant_for: str) -> None:

@@ -14,14 +14,15 @@ MAX_SHEET_CELLS = 50_000_000
 
 def read(path: Path, wanted: str | None) -> tuple[str, list[str]]:
     """The text, and a note on which sheet it is."""
-    from python_calamine import CalamineError, CalamineWorkbook
+    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     place = Place(str(path))
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(files.read_bytes(path, MAX_WORKBOOK_BYTES)))
         if wanted is not None and wanted not in book.sheet_names:
             raise unknown_name("sheet", wanted, book.sheet_names, place)
-        chosen = [wanted] if wanted else book.sheet_names
+        shown = (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible)
+        chosen = [wanted] if wanted else [s.name for s in book.sheets_metadata if (s.typ, s.visible) == shown]
         sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in chosen]
         tables = [sheet for sheet in sheets if sheet.height > 1 and sheet.width > 1]
         if len(tables) > 1:
@@ -35,7 +36,7 @@ def read(path: Path, wanted: str | None) -> tuple[str, list[str]]:
         raise InputError(f"it cannot be read as a workbook ({error}); save it again, or as CSV", place) from None
     text = io.StringIO()
     csv.writer(text, delimiter="\t", lineterminator="\n").writerows([map(_shown, row) for row in rows])
-    return files.plain_lines(text.getvalue()), [f"read the sheet '{sheet.name}'"] * (len(sheets) > 1)
+    return files.plain_lines(text.getvalue()), [f"read the sheet '{sheet.name}'"] * (len(book.sheet_names) > 1)
 
 
 def _shown(cell: object) -> str:

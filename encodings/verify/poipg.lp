@@ -1,11 +1,11 @@
 % Lemmas 16 to 20 and Theorems 2 and 3: the Causal Inference algorithm, run to its end on a guessed model.
 %
-% In:  rule(Name) for each of its rules
+% In:  rules/spirtes.lp, and rule(Name) for each of its rules
 
 #include "models.lp".
 #include "true_graph.lp".
-#include "../rules/spirtes.lp".
 #include "../claims/theorems.lp".
+#defined reach/3. #defined pass/3. #defined underlined/3.
 
 truth(ipg).
 pinned(a;b).

@@ -24,7 +24,7 @@ from fci_asp.verification.observations import Counterexample
 from fci_asp.verification.user_rules import RuleOutcome, Setting
 from fci_asp.views import proofs
 from fci_asp.views import verification as wording
-from fci_asp.views.words import braced, columns, counted, indented, path_text
+from fci_asp.views.words import braced, columns, counted, indented, listed, path_text
 
 
 class Verdict(Result):
@@ -98,6 +98,8 @@ class RuleVerdict(Verdict):
     def __init__(self, outcome: RuleOutcome, setting: Setting) -> None:
         super().__init__(outcome.rule.name, outcome.rule.text, [outcome.refute])
         self._setting, self._new = setting, outcome.new
+        if self._found:
+            self.reasons = wording.refutation(self._found)
         if self.status == "holds" and not outcome.match.counterexample:
             self.status = "vacuous" if outcome.match.finished else "undecided"
         self._example = self._new.counterexample if self._new and self.status == "holds" else None
@@ -117,6 +119,7 @@ class RuleVerdict(Verdict):
     def _use(self) -> Iterator[str]:
         if self.status == "vacuous":
             yield f"Its premises match no graph of up to {self.up_to} variables."
+            yield f"They may with {listed(self._wider(), 'or')}."
         elif self._example:
             yield "It finds a mark that the built-in rules miss, in this model:"
             yield from indented(wording.runnable_spec(self._example), 4)
@@ -125,6 +128,14 @@ class RuleVerdict(Verdict):
             yield f"Up to {self.up_to} variables, it finds no mark that the built-in rules miss."
         elif self.status == "holds":
             yield "The time limit left it undecided whether it finds a mark that the built-in rules miss."
+
+    def _wider(self) -> Iterator[str]:
+        """The options that let more premises match."""
+        yield "a larger --up-to"
+        if not self._setting.with_knowledge:
+            yield "--with-knowledge"
+        if not self._setting.selection and self._setting.truth == "mag":
+            yield "--selection"
 
     def to_json(self) -> dict[str, Any]:
         setting = self._setting

@@ -12,6 +12,7 @@ from fci_asp.api.subject import subject_of
 from fci_asp.api.verification import Catalogue, Export, OnModel, RuleVerdict, Verdict
 from fci_asp.errors import InputError, LimitError, Place
 from fci_asp.formats.objects import as_study
+from fci_asp.language.reader import parse
 from fci_asp.options import Options, flag
 from fci_asp.study import Study
 from fci_asp.verification.catalogue import CATALOGUE, Proposition, select
@@ -53,14 +54,14 @@ class Verification(Results[Verdict]):
         summary = f"{counted(len(self), 'statement')}: {totals.replace('holds', 'held')}."
         if surprises:
             summary += f" Not as expected: {', '.join(surprises)}."
-        elif self and all(verdict.expected for verdict in self):
+        elif self.exit_status == 0 and all(verdict.expected for verdict in self):
             summary += " That is as expected."
         bounded = ["`holds` means no counterexample up to the stated size. That is no proof for larger graphs."]
         is_bounded = any(verdict.status == "holds" and not isinstance(verdict, OnModel) for verdict in self)
         return [*super().lines(), "", summary, *bounded * is_bounded]
 
     def to_json(self) -> dict[str, Any]:
-        return super().to_json() | {"passed": bool(self), "complete": all(v.status != "undecided" for v in self)}
+        return super().to_json() | {"passed": bool(self), "complete": all(v.exit_status != 3 for v in self)}
 
 
 def verify(
@@ -181,7 +182,8 @@ def _named(targets: Sequence[Any], runner: Runner, setting: Setting, options: Op
 
 
 def _rule_file(target: Any, options: Options) -> Study:
-    study = as_study(target, encoding=options.encoding)
+    is_text = isinstance(target, str) and "=>" in target and not os.path.isfile(target)
+    study = parse(target) if is_text else as_study(target, encoding=options.encoding)
     rules = (*study.rules, *(rule for graph in study.graphs.values() for rule in graph.rules))
     if not rules:
         way_out = "to check Theorem 1 on a model, write `verify theorem-1 --on FILE`"

@@ -9,7 +9,7 @@ from fci_asp.cli.shared import command
 
 
 @command(("running",))
-@click.argument("names", nargs=-1, metavar="[NAME... | FILE.fci]")
+@click.argument("names", nargs=-1, metavar="[NAME... | FILE.fci | RULE]")
 @click.option("--up-to", metavar="N", help="The most variables to try; each statement has a default.")
 @click.option(
     "--graph", metavar="mag|ipg", help="The true graph that a file's rules must be sound for; mag by default."
@@ -28,5 +28,6 @@ def verify(names: tuple[str, ...] = (), **options: Any) -> Any:
     Examples:
       fci-asp verify theorem-1 lemma-4-as-printed
       fci-asp verify examples/zhang-rules.fci --graph ipg
+      fci-asp verify "rule Guess: A *-> B, B o-o C => A *-> C"
     """
     return fci_asp.verify(*names, **options)

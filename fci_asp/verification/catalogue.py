@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 
-from fci_asp.errors import unknown_name
+from fci_asp.errors import InputError, unknown_name
 from fci_asp.reasoning.orientation import RULES, choose_rules, rule_files
 from fci_asp.solver import facts
-from fci_asp.verification import judges, questions
+from fci_asp.verification import bell, judges, questions
 from fci_asp.verification.checks import Check
 from fci_asp.verification.enumeration import Enumeration, Judge
 from fci_asp.verification.families import canonical_graphs, classes, classes_with_selection, partly_hidden_dags
@@ -37,8 +37,16 @@ def _search(encoding: str, name: str, default: int, most: int, text: str = "") -
 def _searched(
     name: str, claim: str, encoding: str, default: int, most: int, fails_at: int | None = None
 ) -> Proposition:
-    text = switched_on(RULES["poipg"]) if encoding == "poipg" else ""
-    return Proposition(name, claim, (_search(encoding, name, default, most, text),), fails_at)
+    return Proposition(name, claim, (_search(encoding, name, default, most),), fails_at)
+
+
+def _on_poipg(name: str, claim: str, fails_at: int | None = None) -> Proposition:
+    """First by induction over the steps. Only if that fails must the solver run the rules to their end."""
+    rules = rule_files("poipg", RULES["poipg"])
+    search = _search("poipg", name, 6, 7, switched_on(RULES["poipg"]))
+    run = replace(search.query, encodings=(*search.query.encodings, *rules))
+    step = Query(("verify/poipg_step.lp",), run.text, rules)
+    return Proposition(name, claim, (replace(search, query=run, shortcut=step),), fails_at)
 
 
 def _on_classes(name: str, claim: str, judge: Judge, fails_at: int | None = None) -> Proposition:
@@ -102,8 +110,8 @@ _PAPER = (
         Enumeration(subject="against d-separation in Python", family=canonical_graphs, judge=judges.theorem_1,
                     default=4, most=4),
     )),
-    _searched("theorem-2", "A directed path in the POIPG means a cause.", "poipg", 5, 6),
-    _searched("theorem-3", "No semi-directed path in the POIPG means no cause.", "poipg", 5, 6),
+    _on_poipg("theorem-2", "A directed path in the POIPG means a cause."),
+    _on_poipg("theorem-3", "No semi-directed path in the POIPG means no cause."),
     _on_classes("theorem-4", "Fast Causal Inference and Causal Inference give the same POIPG.", judges.theorem_4),
     Proposition("lemma-1", "An inducing path out of A gives, for every set, a d-connecting path out of A.",
                 _also_hidden(_search("connecting_paths", "lemma-1", 7, 10))),
@@ -128,11 +136,11 @@ _PAPER = (
     _searched("lemma-14", "In an IPG, D-SEP(A,B) without A and B d-separates a non-adjacent pair.", "d_sep", 6, 7),
     Proposition("lemma-15", "A discriminated vertex is a collider iff it is outside the separating set.",
                 (_search("separating_sets", "discriminated", 7, 10, "truth(ipg)."),)),
-    _searched("lemma-16", "Each mark of the POIPG is in the IPG.", "poipg", 5, 6),
-    _searched("lemma-17", "If the POIPG has A --> B, no inducing path between them is into A.", "poipg", 5, 6),
-    _searched("lemma-18", "If the POIPG has A --> B, then A causes B.", "poipg", 5, 6),
-    _searched("lemma-19", "On a discriminating path, no collider follows a non-collider.", "poipg", 5, 6),
-    _searched("lemma-20", "If the POIPG has A *-> B, every inducing path between them is into B.", "poipg", 5, 6),
+    _on_poipg("lemma-16", "Each mark of the POIPG is in the IPG."),
+    _on_poipg("lemma-17", "If the POIPG has A --> B, no inducing path between them is into A."),
+    _on_poipg("lemma-18", "If the POIPG has A --> B, then A causes B."),
+    _on_poipg("lemma-19", "On a discriminating path, no collider follows a non-collider."),
+    _on_poipg("lemma-20", "If the POIPG has A *-> B, every inducing path between them is into B."),
     _searched("lemma-21", "Possible-D-SEP of one end of a pair holds all of the pair's D-SEP.",
               "possible_d_sep", 6, 7),
 )
@@ -146,10 +154,10 @@ _ERRATA = (
               "d_sep", 6, 7, fails_at=3),
     _on_classes("theorem-4-as-printed", "Theorem 4, where step E looks for separating sets among neighbours only.",
                 judges.theorem_4_as_printed, fails_at=5),
-    _searched("acyclic-as-printed", "An edge beside a directed path of the POIPG gets a tail as well as a head.",
-              "poipg", 6, 6, fails_at=6),
-    _searched("propagate-as-printed", "An underlined vertex gets a head on one side and a tail on the other.",
-              "poipg", 6, 6, fails_at=4),
+    _on_poipg("acyclic-as-printed", "An edge beside a directed path of the POIPG gets a tail as well as a head.",
+              fails_at=6),
+    _on_poipg("propagate-as-printed", "An underlined vertex gets a head on one side and a tail on the other.",
+              fails_at=4),
     Proposition("verma-pearl", "h-separation in the pattern is d-separation, so one pattern means one class.",
                 (replace(_search("verma_pearl", "verma-pearl", 4, 4), read=questions.read_two_models),), fails_at=4),
 )
@@ -163,7 +171,7 @@ _QUESTIONS = (
     _on_classes("question-2-repaired", "Equivalent IPGs share the PAG's heads, and the tails of its visible edges.",
                 questions.question_2_repaired),
     Proposition("question-3", "The finite steps of the argument that the answer to Question 3 is no.",
-                (questions.BellArgument(),)),
+                (bell.BellArgument(),)),
 )
 
 _RULES = (
@@ -208,5 +216,6 @@ def select(name: str) -> list[Proposition]:
     """The statement of this name, however it is spaced. `rules` brings all that are about the rules."""
     key = "-".join(name.lower().replace("_", " ").split())
     if key not in CATALOGUE:
-        raise unknown_name("statement", name, CATALOGUE)
+        problem = unknown_name("statement", name, CATALOGUE)
+        raise InputError(f"{problem}\n`verify --list` names them all, and `verify rules` checks each built-in rule")
     return list(_RULES) if key == "rules" else [CATALOGUE[key]]

@@ -190,3 +190,7 @@ def count_dags(size: int) -> int:
     """Robinson's recurrence, over the number k of vertices with no parent."""
     terms = ((-1) ** (k + 1) * comb(size, k) * 2 ** (k * (size - k)) * count_dags(size - k) for k in range(1, size + 1))
     return int(sum(terms)) if size else 1
+
+
+def count_canonical_graphs(size: int) -> int:
+    return count_dags(size) << comb(size, 2)

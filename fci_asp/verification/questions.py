@@ -1,23 +1,18 @@
-"""The paper's open questions (section 7), and its counterexample to Verma and Pearl (section 8)."""
+"""The paper's Questions 1 and 2 (section 7), and its counterexample to Verma and Pearl (section 8)."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from fractions import Fraction
-from itertools import combinations, product
-from math import comb
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from itertools import combinations
 
 from fci_asp.graphs.marked import CIRCLE, HEAD, TAIL, Mark, MarkedGraph
 from fci_asp.graphs.model import Model, Pair, closure
-from fci_asp.graphs.separation import d_separated
 from fci_asp.reasoning.model_graphs import pattern
 from fci_asp.reasoning.orientation import visible_edges
 from fci_asp.reasoning.validity import is_noncollider
 from fci_asp.search.definitions import separations
 from fci_asp.search.known import KnownEvidence
 from fci_asp.solver import Atoms, Program, facts
-from fci_asp.verification.checks import Check, Finding, Job
-from fci_asp.verification.families import Case, count_dags
+from fci_asp.verification.families import Case
 from fci_asp.verification.judges import disagreement, observed_sets, oriented, set_facts
 from fci_asp.verification.observations import Counterexample
 from fci_asp.verification.search import read_counterexample, read_model
@@ -57,7 +52,7 @@ def question_1(case: Case, definite: bool = False) -> Counterexample | None:
     return None
 
 
-def _equivalent_graphs(model: Model) -> Program:
+def equivalent_graphs(model: Model) -> Program:
     sets = observed_sets(model.dag)
     separated = ((a, b, sets.index(tuple(sorted(given)))) for a, b, given in separations(model.dag))
     text = facts("observed", model.dag.observed) + set_facts(sets) + facts("separated", separated)
@@ -66,7 +61,7 @@ def _equivalent_graphs(model: Model) -> Program:
 
 def _shared_by_ipgs(model: Model) -> MarkedGraph:
     marks: dict[Pair, Mark] = {}
-    for a, b, mark in (_equivalent_graphs(model).consequences("brave") or {"ipg_mark": []})["ipg_mark"]:
+    for a, b, mark in (equivalent_graphs(model).consequences("brave") or {"ipg_mark": []})["ipg_mark"]:
         marks[a, b] = CIRCLE if (a, b) in marks else mark
     return MarkedGraph("poipg", model.observed, marks)
 
@@ -99,72 +94,3 @@ def read_two_models(atoms: Atoms, names: Sequence[str]) -> Counterexample:
     wrong, right = both[::-1] if separated else both
     remark = f"In the pattern, that set {'h-separates' if separated else 'does not h-separate'} them."
     return replace(wrong, remarks=(remark,), other=right)
-
-
-_BELL = Model(tuple("ABCD"), (("A", "B"), ("D", "C")), (("B", "C"),))
-_VALUES = list(product((0, 1), repeat=4))
-
-
-def _wins(a: int, b: int, c: int, d: int) -> bool:
-    return b ^ c == a & d
-
-
-def _probability(a: int, b: int, c: int, d: int) -> Fraction:
-    return Fraction(1 + 12 * _wins(a, b, c, d) + 4 * (b == a and c == d), 128)
-
-
-def _independent(left: Sequence[int], right: Sequence[int], given: Sequence[int]) -> bool:
-    def marginal(*kept: int) -> list[Fraction]:
-        table: dict[tuple[int, ...], Fraction] = defaultdict(Fraction)
-        for values in _VALUES:
-            table[tuple(values[v] for v in kept)] += _probability(*values)
-        return [table[tuple(values[v] for v in kept)] for values in _VALUES]
-
-    tables = marginal(*left, *right, *given), marginal(*given), marginal(*left, *given), marginal(*right, *given)
-    return all(whole * base == first * second for whole, base, first, second in zip(*tables, strict=True))
-
-
-def _bell_steps() -> Iterator[tuple[bool, str]]:
-    roles = ([[v for v in range(4) if of[v] == role] for role in range(3)] for of in product(range(4), repeat=4))
-    statements = [(left, right, given) for left, right, given in roles if left and left < right]
-    yield (
-        sum(_probability(*values) for values in _VALUES) == 1
-        and all(
-            _independent(left, right, given)
-            == all(d_separated(_BELL.dag, a, b, given) for a, b in product(left, right))
-            for left, right, given in statements
-        ),
-        f"On all {len(statements)} statements, the independences of P are the d-separations of A -> B <-> C <- D.",
-    )
-    graphs = list(_equivalent_graphs(_BELL).answer_sets())
-    yield (
-        all(set(g["arc"]) <= {(0, 1), (3, 2)} and (1, 2) in g["bidirected"] for g in graphs),
-        f"{len(graphs)} canonical graphs have them. In each, B and C share a hidden cause and cause nothing.",
-    )
-    won = sum(_probability(*values) for values in _VALUES if _wins(*values))
-    answers = list(product((0, 1), repeat=2))
-    best = max(Fraction(sum(_wins(a, b[a], c[d], d) for a, d in answers), 4) for b, c in product(answers, repeat=2))
-    yield won > best, f"P has (B xor C) = (A and D) with probability {won}. Functions B(A) and C(D) reach {best}."
-
-
-@dataclass(frozen=True, kw_only=True)
-class BellArgument(Check):
-    """The finite steps of the answer to Question 3, in exact arithmetic. docs/paper.md has the whole argument."""
-
-    engine = "enumeration"
-    least: int = 4
-    default: int = 4
-    most: int = 4
-
-    def jobs(self, size: int, labelled: bool) -> Sequence[Job]:
-        return [_check_bell_steps]
-
-    def covers(self, size: int) -> Mapping[str, int]:
-        return {"graphs": count_dags(size) * 2 ** comb(size, 2)}
-
-
-def _check_bell_steps() -> Finding:
-    steps = list(_bell_steps())
-    if failed := tuple(f"This step fails: {text}" for holds, text in steps if not holds):
-        return Finding(Counterexample(_BELL, remarks=failed))
-    return Finding(remarks=tuple(text for _, text in steps))

@@ -13,7 +13,7 @@ from fci_asp.graphs.model import Model
 from fci_asp.solver import Atoms, Program, facts
 from fci_asp.solver.rewriting import diverted, prefixed
 from fci_asp.verification.checks import Check, Finding, Job
-from fci_asp.verification.families import count_dags
+from fci_asp.verification.families import count_canonical_graphs
 from fci_asp.verification.observations import Counterexample, Fact, confirmed
 
 _FLAGS = ("--configuration=trendy",)  # two to three times quicker than the default on the hardest statements
@@ -78,7 +78,7 @@ class Search(Check):
         return [partial(self._search, size)]
 
     def covers(self, size: int) -> Mapping[str, int]:
-        graphs = count_dags(size) * 2 ** (comb(size, 2) * (2 if self.selection else 1))
+        graphs = count_canonical_graphs(size) * (2 ** comb(size, 2) if self.selection else 1)
         return {"graphs": graphs * (2**size - size - 1 if self.hidden else 1)}
 
     def _search(self, size: int) -> Finding:

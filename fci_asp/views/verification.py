@@ -1,6 +1,7 @@
 """Checks and counterexamples in plain words."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from textwrap import wrap
 
 from fci_asp.graphs.marked import MarkedGraph
@@ -110,6 +111,12 @@ def reasons(found: Counterexample) -> list[str]:
         f"In H, {' '.join(reasons(found.other))}",
         "Their POIPGs differ." if differ else "Their POIPGs are the same.",
     ]
+
+
+def refutation(found: Counterexample) -> list[str]:
+    """Why the model refutes a rule. Its last fact is the one that contradicts the conclusion."""
+    premises, failure = (reasons(replace(found, facts=part)) for part in (found.facts[:-1], found.facts[-1:]))
+    return ["The premises match.", *indented(premises), "But the conclusion fails.", *indented(failure)]
 
 
 def runnable_spec(found: Counterexample) -> str:

@@ -33,6 +33,15 @@ def one(name, **options):
     return fci_asp.verify(name, jobs=1, **options)[name]
 
 
+def test_a_wrong_rule_of_the_paper_fails_the_induction_and_is_then_refuted_in_full(tmp_path, monkeypatch):
+    copy = shutil.copytree(resources.ENCODINGS, tmp_path / "encodings")
+    with (copy / "rules/spirtes.lp").open("a") as rules:
+        rules.write("tail(B,A) :- rule(acyclic), head(A,B), open(B,A).")
+    monkeypatch.setattr(resources, "ENCODINGS", copy)
+    for name in ("theorem-2", "lemma-16", "lemma-17", "lemma-18"):
+        assert (one(name).status, one(name).up_to) == ("refuted", 3)
+
+
 def test_every_numbered_statement_is_there():
     numbered = [f"theorem-{n}" for n in range(1, 5)] + [f"lemma-{n}" for n in range(1, 22)]
     assert set(numbered) <= set(TRUE)

@@ -161,3 +161,17 @@ def test_a_rule_that_makes_no_sense_is_refused_at_its_line(run, spec, text, word
     assert result.exit_code == 2
     assert "study.fci:2" in result.stderr
     assert words in result.stderr
+
+
+def test_a_rule_on_the_command_line_is_told_which_part_fails(run):
+    result = run("verify", "rule Guess: A *-> B => A --> B", "--jobs", 1)
+    premises, _, failure = result.stdout.partition("But the conclusion fails.")
+    assert result.exit_code == 1
+    assert "The PAG has A o-> B." in premises
+    assert "The MAG has A <-> B." in failure
+
+
+def test_a_vacuous_rule_points_to_the_options_that_widen_it(run):
+    rule = "rule R6: A --- B, B o-* C => B --* C"
+    assert "--with-knowledge or --selection" in run("verify", rule, "--up-to", 4, "--jobs", 1).stdout
+    assert fci_asp.verify(rule, up_to=4, selection=True, jobs=1)["R6"].status == "holds"

@@ -154,7 +154,7 @@ class Dossier:
         diagrams = [replace(answer_diagram(answer), title="") for answer in answers.values()]
         for pair, diagram, layout in zip(answers, diagrams, lay_out(diagrams), strict=True):
             self.cells[pair]["picture"] = len(self.pictures)
-            self.pictures.append(svg.write(set_out([diagram], [layout])))
+            self.pictures.append(svg.write(set_out([diagram], [layout], narrow=True)))
 
     def _cover(self, pairs: Sequence[Pair]) -> None:
         found: dict[bool, dict[Pair, tuple[Model, int]]] = {True: {}, False: {}}

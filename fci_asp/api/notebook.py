@@ -9,7 +9,7 @@ from fci_asp.api.graphs import Graph
 from fci_asp.api.pictures import Picture, picture
 from fci_asp.api.report import edge_rows
 from fci_asp.api.results import Result
-from fci_asp.errors import InputError
+from fci_asp.errors import Error
 from fci_asp.views.report.page import filled
 
 MAX_DISPLAYED_VARIABLES = 120
@@ -48,7 +48,7 @@ def _parts(result: Result) -> dict[str, Any]:
 
 def _image(result: Result) -> str | None:
     """As a data address, since notebooks strip inline SVG from a file that they do not yet trust."""
-    with suppress(InputError):  # it has no picture, or is past a limit
+    with suppress(Error):  # it has no picture, is past a limit, or ran out of time
         drawn = picture(result)
         if isinstance(result, Picture) or all(len(d.names) <= MAX_DISPLAYED_VARIABLES for d in drawn.diagrams):
             return "data:image/svg+xml;base64," + b64encode(str(drawn.export("svg")[0]).encode()).decode()

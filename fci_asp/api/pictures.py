@@ -25,7 +25,7 @@ from fci_asp.views.pictures.formats import render
 from fci_asp.views.pictures.graphs import graph_diagram, model_diagram, side_by_side
 
 MAX_PANELS = 64
-SECONDS_TO_DRAW = 0.8  # once a search has used up the time limit
+SECONDS_TO_DRAW = 0.8  # even if a search has used up the time limit
 
 
 class Picture(Result):
@@ -40,7 +40,7 @@ class Picture(Result):
     def export(self, format: str) -> tuple[str | bytes, list[str]]:
         if format not in PICTURE_FORMATS:
             raise InputError(f"a picture cannot be written as {format}; use one of {', '.join(PICTURE_FORMATS)}")
-        with running.time_limit(self._time_limit):
+        with running.time_limit(self._time_limit), running.grace(SECONDS_TO_DRAW):
             return render(self.diagrams, format), []
 
 
@@ -54,8 +54,8 @@ def picture(source: Any, *, around: Names = (), radius: int | None = None) -> Pi
         raise InputError("--radius takes a whole number, 0 or more, and goes with --around NAME")
     subject: Subject | None = getattr(source[0] if isinstance(source, Answers) else source, "subject", None)
     seconds = subject.analysis.options.time_limit if subject else None
-    seconds = SECONDS_TO_DRAW if subject and subject.analysis.timed_out else seconds
-    with running.time_limit(seconds):
+    seconds = 0 if subject and subject.analysis.timed_out else seconds
+    with running.time_limit(seconds), running.grace(SECONDS_TO_DRAW):
         diagrams = _of_result(source, bool(centres)) if isinstance(source, Result) else [_of_study(as_study(source))]
     if centres:
         diagrams = [_around(diagram, centres, 1 if radius is None else radius) for diagram in diagrams]

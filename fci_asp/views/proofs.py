@@ -41,22 +41,25 @@ def step_record(analysis: Analysis, step: Step) -> dict[str, Any]:
     """A step for programs. An atom such as ["head", "A", "B"] is an arrowhead at B on the edge from A."""
 
     def named(atom: Sequence[Any]) -> list[Any]:
-        return [analysis.variables[part] if isinstance(part, int) else part for part in atom]
+        name = "tail" if atom[0] == "final_tail" else atom[0]
+        return [name, *(analysis.variables[part] if isinstance(part, int) else part for part in atom[1:])]
 
-    letters = {k: analysis.variables[v] for k, v in step.letters.items() if len(k) == 1 and k not in "GHKS"}
     shown = ("head", "tail", "final_tail", "proved", "mark", "noncollider", "discriminated")
     concluded = [atom for atom in step.conclusions if atom[0] in shown] or _marks_of(step)
     return {
         "rule": step.rule,
-        "letters": letters,
-        "concludes": [named(("tail" if atom[0] == "final_tail" else atom[0], *atom[1:])) for atom in concluded],
-        "uses": [
-            named(("tail" if atom[0] == "final_tail" else atom[0], *atom[1:])) for atom in step.via if atom[0] in shown
-        ],
+        "letters": {letter: analysis.variables[v] for letter, v in _vertices(step).items()},
+        "concludes": list(map(named, concluded)),
+        "uses": [named(atom) for atom in step.via if atom[0] in shown],
         "path": [analysis.variables[v] for v in step_path(step)],
         "given": [analysis.variables[v] for v in sorted(step.letters.get("S", ()))],
         "statements": [str(statement) for statement in step.statements],
     }
+
+
+def _vertices(step: Step) -> dict[str, int]:
+    """The letters that stand for vertices. The encodings use G and H for groups, K for a claim and S for a set."""
+    return {letter: v for letter, v in step.letters.items() if len(letter) == 1 and letter not in "GHKS"}
 
 
 def _marks_of(step: Step) -> list[tuple[Any, ...]]:
@@ -101,7 +104,7 @@ class _Wording:
     def __init__(self, analysis: Analysis, step: Step) -> None:
         self.analysis, self.step = analysis, step
         self.v = step.letters
-        self.n = {k: self.name(v) for k, v in self.v.items() if len(k) == 1 and k not in "GHKS"}
+        self.n = {letter: self.name(v) for letter, v in _vertices(step).items()}
 
     def sentence(self) -> str:
         method: Callable[[], str] = getattr(self, self.step.rule)
@@ -265,7 +268,7 @@ class _Wording:
     def _fact(self, kind: str, a: int, b: int, c: Any) -> str:
         if kind == "mark":
             return f"{self.name(a)} *-> {self.name(b)}" if c == "head" else f"{self.name(b)} --* {self.name(a)}"
-        return f"{self.separation(a, c) if kind == 'noncollider' else self.separation(b, c)}"
+        return self.separation(a if kind == "noncollider" else b, c)
 
 
 def in_model(analysis: Analysis, statement: Statement, holds: bool) -> str:

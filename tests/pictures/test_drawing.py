@@ -148,6 +148,19 @@ def test_dagitty_positions_are_kept(spec):
     assert "The exposure" in seen.words
 
 
+def test_a_variable_in_question_keeps_the_look_that_the_legend_gives_its_role(spec):
+    model = spec("dag { X [exposure] Y [outcome] {A B} -> X -> Y }", "model.txt")
+    seen = Seen(fci_asp.ask(model, "X causes Y"))
+    shapes, loose = dict(seen.nodes), seen.root.findall(SVG + "rect")
+    samples = [next(r for r in loose if r.get("fill") == shapes[name].get("fill") and r.get("width") == "34")
+               for name in "XY"]  # fmt: skip
+    roundness = [2 * float(sample.get("rx")) / float(sample.get("height")) for sample in samples]
+    assert roundness[0] == 1 and roundness[1] < 0.5
+    haloed = [seen.box(rect) for rect in loose if rect.get("stroke-width") == "9"]
+    assert {name for name, shape in seen.nodes if seen.box(shape) in haloed} == {"X", "Y"}
+    assert "A variable in question" in seen.words
+
+
 def test_positions_that_coincide_give_way_to_a_layout(spec):
     seen = Seen(fci_asp.convert(spec('dag { A [pos="1,1"] B [pos="1,1"] A -> B }', "model.txt")))
     assert set(seen.edges) == edges("A --> B")
@@ -214,7 +227,8 @@ def test_limits_name_the_way_out():
         fci_asp.mag(fci_asp.parse("A -> {B, C, D}; B -> {C, D}; C -> D"), all=True).picture()
 
 
-def test_the_time_limit_stops_graphviz():
+def test_the_time_limit_stops_graphviz(monkeypatch):
+    monkeypatch.setattr("fci_asp.api.pictures.SECONDS_TO_DRAW", 0.01)
     study = chain([f"V{n}" for n in range(MAX_DRAWN_VARIABLES)])
     with fci_asp.running.time_limit(0.01), pytest.raises(fci_asp.TimeLimitError):
         picture(study).export("svg")
@@ -245,6 +259,7 @@ def test_names_stay_text_in_tikz():
         "血圧",
     ]
     assert "LuaLaTeX" in text
+    assert r"{a\mbox{-}-b\mbox{,},c-d}" in picture(chain(["a--b,,c-d", "e"])).export("tikz")[0]
 
 
 @pytest.mark.slow

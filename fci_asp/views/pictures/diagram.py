@@ -15,6 +15,7 @@ Point = tuple[float, float]
 INK, GREY, FADED, WHITE, HALO = "#1a1a1a", "#555555", "#bdbdbd", "#ffffff", "#ffe9a3"
 _BLUE, _VERMILION, _PURPLE = "#0072b2", "#d55e00", "#a8487c"
 _LINK_COLOURS = {"-->": _BLUE, "<->": _VERMILION, "---": _PURPLE, "--o": _PURPLE}
+_LINE_HEIGHT = 26.0  # of a box with one line of text
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,10 @@ class Look:
     width: float = 1.0
     dashed: bool = False
     doubled: bool = False
+
+    def radius(self, height: float) -> float:
+        """Of the corners of a box this high. A legend's small sample keeps the shape."""
+        return height / 2 if self.corner is None else self.corner * min(1, height / _LINE_HEIGHT)
 
 
 LOOKS = {
@@ -48,7 +53,7 @@ class Node:
 
     @property
     def look(self) -> Look:
-        return replace(LOOKS[self.role], fill=HALO) if self.tone == "focus" else LOOKS[self.role]
+        return LOOKS[self.role]
 
     @property
     def lines(self) -> list[tuple[str, float]]:
@@ -62,7 +67,8 @@ class Node:
 
     @property
     def features(self) -> set[str]:
-        return {self.role} | ({"undrawn"} if self.undrawn else set())
+        flags = {self.role: True, "undrawn": self.undrawn > 0, "stressed": self.tone == "focus"}
+        return {feature for feature, present in flags.items() if present}
 
 
 @dataclass(frozen=True)
@@ -156,4 +162,5 @@ class Diagram:
         def stressed(panel: Panel) -> Panel:
             return replace(panel, nodes=tuple(replace(n, tone="focus") if n.name in names else n for n in panel.nodes))
 
-        return replace(self, panels=tuple(map(stressed, self.panels)))
+        meanings = {**self.meanings, "stressed": "A variable in question."}
+        return replace(self, panels=tuple(map(stressed, self.panels)), meanings=meanings)

@@ -14,7 +14,8 @@ from fci_asp.errors import Error, TimeLimitError
 
 _LONGEST_WAIT = 1e6  # seconds; the operating system takes no infinite one
 _WORKER = """
-import pickle, sys
+import pickle, signal, sys
+signal.signal(signal.SIGINT, signal.SIG_DFL)  # or Ctrl-C would wait for the layout, long after we have gone
 sys.path, jobs = pickle.load(sys.stdin.buffer)
 from pygraphviz import AGraph
 drawn = []

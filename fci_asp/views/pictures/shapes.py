@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from fci_asp.graphs.marked import CIRCLE, HEAD, TAIL, Mark
@@ -33,7 +33,8 @@ def layers(item: Item) -> tuple[list[Shape], list[Shape | Words], list[Shape | W
         halo = Shape("spline", whole(item.route), HALO, width=HALO_WIDTH)
         return [halo] * (item.link.tone == "focus"), list(_curve(item)), _tag(item.link.label, item.middle)
     if isinstance(item, Box):
-        return [], list(_box(item)), []
+        halo = replace(_outline(item), stroke=HALO, width=HALO_WIDTH, dashed=False)
+        return [halo] * (item.node.tone == "focus"), list(_box(item)), []
     return [], [Shape("spline", item.points, INK, width=1.4) if isinstance(item, Arc) else item], []
 
 
@@ -62,14 +63,17 @@ def _mark(link: Link, mark: Mark, base: Point, tip: Point) -> Iterator[Shape]:
         yield Shape("polygon", [tip, *wings], fill=link.colour)
 
 
-def _box(box: Box) -> Iterator[Shape | Words]:
-    look, colour, (x, y), (width, height) = box.node.look, box.node.colour, box.centre, box.size
+def _outline(box: Box) -> Shape:
+    look, points = box.node.look, [box.centre, box.size]
     kind: Literal["ellipse", "box"] = "ellipse" if look.corner is None else "box"
-    yield Shape(
-        kind, [box.centre, box.size], colour, look.fill, look.width, look.dashed, min(look.corner or 0, height / 2)
-    )
-    if look.doubled:
-        yield Shape(kind, [box.centre, (width - 5, height - 5)], colour)
+    return Shape(kind, points, box.node.colour, look.fill, look.width, look.dashed, look.radius(box.size[1]))
+
+
+def _box(box: Box) -> Iterator[Shape | Words]:
+    colour, (x, y), (width, height) = box.node.colour, box.centre, box.size
+    yield _outline(box)
+    if box.node.look.doubled:
+        yield Shape("box", [box.centre, (width - 5, height - 5)], colour)
     top = y - sum(size for _, size in box.node.lines) * LEADING / 2
     for line, size in box.node.lines:
         baseline, top = top + size * (LEADING / 2 + 0.35), top + size * LEADING

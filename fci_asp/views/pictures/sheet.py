@@ -13,11 +13,17 @@ from fci_asp.views.pictures.lettering import LEADING, NAME_SIZE, SMALL_SIZE, wid
 _MARGIN = 14.0
 _GUTTER = 40.0
 _ROW_WIDTH = 1_300.0
+_NARROW_ROW_WIDTH = 680.0
 _TEXT_WIDTHS = 540.0, 760.0  # the narrowest and the widest that running text gets
 _SAMPLE_WIDTH = 78.0
 _UNDERLINE_REACH = 17.0
 _LINE = Link("", TAIL, TAIL, "", neutral=True)
-_SAMPLES = {
+_NODE_SAMPLES = {
+    **{role: Node("", role) for role in LOOKS},
+    "undrawn": Node("", undrawn=2),
+    "stressed": Node("", tone="focus"),
+}
+_LINK_SAMPLES = {
     **{kind: Link("A", *marks, "B") for marks, kind in LINKS.items()},
     "bold": Link("A", TAIL, HEAD, "B", bold=True),
     "dashed": replace(_LINE, dashed=True),
@@ -76,20 +82,21 @@ class Sheet:
     description: str = ""
 
 
-def set_out(diagrams: Sequence[Diagram], layouts: Sequence[Layout]) -> Sheet:
-    """One diagram below the other."""
+def set_out(diagrams: Sequence[Diagram], layouts: Sequence[Layout], narrow: bool = False) -> Sheet:
+    """One diagram below the other. If `narrow`, so are their panels, unless they are small."""
     sheet = Sheet(description="; ".join(diagram.title for diagram in diagrams if diagram.title))
     for number, (diagram, layout) in enumerate(zip(diagrams, layouts, strict=True)):
         sheet.height += _GUTTER * bool(number)
-        _diagram(sheet, diagram, layout)
+        _diagram(sheet, diagram, layout, narrow)
     sheet.width, sheet.height = math.ceil(sheet.width + 2 * _MARGIN), math.ceil(sheet.height + _MARGIN)
     return sheet
 
 
-def _diagram(sheet: Sheet, diagram: Diagram, layout: Layout) -> None:
+def _diagram(sheet: Sheet, diagram: Diagram, layout: Layout, narrow: bool) -> None:
     titles = [min(width_of(panel.title, NAME_SIZE), _TEXT_WIDTHS[0] / 2) for panel in diagram.panels]
     cell = max(layout.width + 8, *titles)
-    across = min(len(diagram.panels), max(2, int(_ROW_WIDTH // (cell + _GUTTER))))
+    fitting = int((_NARROW_ROW_WIDTH if narrow else _ROW_WIDTH) // (cell + _GUTTER))
+    across = min(len(diagram.panels), max(1 if narrow else 2, fitting))
     has_text = diagram.title or diagram.legend or diagram.caption
     width = max(across * (cell + _GUTTER) - _GUTTER, _TEXT_WIDTHS[0] if has_text else 0)
     cell, text_width = (width + _GUTTER) / across - _GUTTER, min(width, _TEXT_WIDTHS[1])
@@ -157,13 +164,12 @@ def _arc(centre: Point, start: Point, end: Point) -> Arc:
 def _sample(feature: str, diagram: Diagram, left: float, y: float) -> list[Item]:
     """What stands before a line of the legend."""
     middle = left + _SAMPLE_WIDTH / 2
-    if feature in LOOKS or feature == "undrawn":
-        node = Node("", undrawn=2) if feature == "undrawn" else Node("", feature)
-        return [Box(node, (middle, y), (34, 14))]
+    if feature in _NODE_SAMPLES:
+        return [Box(_NODE_SAMPLES[feature], (middle, y), (28, 9) if feature == "stressed" else (34, 14))]
     if feature == "underline":
         return [_arc((middle, y - 20), (middle - 14, y - 3), (middle + 14, y - 3))]
     label = max((link.label for panel in diagram.panels for link in panel.links), key=len, default="")
-    link = _SAMPLES[feature]
+    link = _LINK_SAMPLES[feature]
     link = replace(link, label=label) if feature == "label" else link
     start, end = left + 12, left + _SAMPLE_WIDTH - 12
     route = [(x, y) for x in (start, start + 8, middle, middle, end - 8, end)]

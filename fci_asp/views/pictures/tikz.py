@@ -26,7 +26,6 @@ _ESCAPES = {
     '"': r"\texttt{\char34}",
     "`": r"\textasciigrave{}",
     "'": r"\textquotesingle{}",
-    "-": "-{}",
     "[": "{[}",
     "*": "{*}",
     "\u2212": "$-$",
@@ -34,7 +33,8 @@ _ESCAPES = {
 
 
 def escaped(text: str) -> str:
-    return text.translate(str.maketrans(_ESCAPES))
+    """Two hyphens or two commas would merge into one sign, and in LuaTeX only a box keeps them apart."""
+    return re.sub(r"([-,])(?=\1)", r"\\mbox{\1}", text.translate(str.maketrans(_ESCAPES)))
 
 
 def write(sheet: Sheet) -> str:
@@ -58,8 +58,8 @@ class _Writer:
                 nodes.append(self._box(item, f"n{number}"))
             elif isinstance(item, Curve):
                 path = self._path(item)
-                halo = f"draw={_colour(HALO)}, line width={self._length(HALO_WIDTH)}"
-                halos += [rf"\draw[{self._style('halo', halo)}] {path};"] * (item.link.tone == "focus")
+                if item.link.tone == "focus":
+                    halos.append(rf"\draw[{self._halo()}] {path};")
                 edges.append(rf"\draw[{self._pen(item)}] {path};")
                 tags += self._tag(item.link.label, item.middle)
             elif isinstance(item, Arc):
@@ -86,6 +86,9 @@ class _Writer:
             self.styles[style] = f"{stem} {namesakes + 1}" if namesakes else stem
         return self.styles[style]
 
+    def _halo(self) -> str:
+        return self._style("halo", f"draw={_colour(HALO)}, solid, line width={self._length(HALO_WIDTH)}")
+
     def _length(self, points: float) -> str:
         return f"{points * self.scale:.2f}pt"
 
@@ -99,10 +102,11 @@ class _Writer:
 
     def _box(self, box: Box, name: str) -> str:
         look, (width, height) = box.node.look, box.size
-        corner = height / 2 if look.corner is None else min(look.corner, height / 2)
         pen = f"draw={_colour(box.node.colour)}, text={_colour(box.node.colour)}, fill={_colour(look.fill)}"
         outline = f"line width={self._length(look.width)}" + ", dashed" * look.dashed + ", double" * look.doubled
-        style = self._style(box.node.role, f"{pen}, {outline}, rounded corners={self._length(corner)}")
+        style = self._style(box.node.role, f"{pen}, {outline}, rounded corners={self._length(look.radius(height))}")
+        if box.node.tone == "focus":
+            style += f", preaction={{{self._halo()}}}"
         as_name = r"\underline{{{}}}" if box.underlined else "{}"
         text = r"\\".join(
             as_name.format(escaped(line)) if size == NAME_SIZE else f"{self._font(size)} {escaped(line)}"

@@ -2,6 +2,7 @@
 
 import math
 import os
+import pickle
 import signal
 import sys
 import threading
@@ -121,6 +122,7 @@ def _serve(parent: int) -> None:
 
 def _on_cluster(function: Callable[[Item], Value], items: Sequence[Item], address: str) -> Generator[Value, None, None]:
     try:
+        from cloudpickle import dumps
         from distributed import Client
     except ImportError:
         raise InputError("--scheduler needs Dask; install it with `pip install 'fci-asp[dask]'`") from None
@@ -141,12 +143,25 @@ def _on_cluster(function: Callable[[Item], Value], items: Sequence[Item], addres
             raise InputError(
                 f"the Dask scheduler at '{address}' has no workers; start some with `dask worker`"
             ) from None
-        limited = partial(_until, time.time() + running.remaining(), function)
-        yield from map(_awaited, [client.submit(limited, item, pure=False) for item in items])
+        deadline = time.time() + running.remaining()
+        # A task unpacks itself. Left to Dask, a module that a worker lacks would make the task wait for ever.
+        packed = (dumps(partial(_until, deadline, function, item)) for item in items)
+        yield from map(_awaited, [client.submit(lambda task: pickle.loads(task)(), one, pure=False) for one in packed])
 
 
 def _awaited(future: Any) -> Any:
+    from concurrent.futures import CancelledError
+
+    from distributed import KilledWorker
+
     while not future.done():
         running.check_time()
         time.sleep(_POLL_SECONDS / 10)
-    return future.result()
+    try:
+        return future.result()
+    except ImportError as error:
+        raise Error(f"a Dask worker cannot import '{error.name}'; install the same packages on each worker") from None
+    except KilledWorker:
+        raise Error("Dask workers died on this task, perhaps for lack of memory; see their logs") from None
+    except CancelledError:
+        raise Error("the Dask scheduler has gone, or has cancelled the work") from None

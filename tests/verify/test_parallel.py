@@ -1,5 +1,6 @@
 """The parallel map: order, progress, the time limit, Ctrl-C and Dask."""
 
+import importlib
 import os
 import signal
 import socket
@@ -82,6 +83,23 @@ def test_a_sweep_runs_on_a_dask_cluster_of_two_processes(run):
     assert spread.json == run("verify", *names, "--up-to", 4, "--labelled", "--jobs", 1, "--json").json
     assert len(executed) == 2
     assert all(executed.values())
+
+
+@pytest.mark.slow
+def test_a_cluster_that_cannot_do_the_work_says_why(tmp_path, monkeypatch):
+    distributed = pytest.importorskip("distributed")
+    options = {"n_workers": 1, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    with distributed.LocalCluster(**options, scheduler_kwargs={"allowed_failures": 0}) as cluster:
+
+        def fails(function, item, words):
+            with running.time_limit(60), pytest.raises(fci_asp.Error, match=words):
+                list(parallel_map(function, [item], "", scheduler=cluster.scheduler_address))
+
+        (tmp_path / "only_here.py").write_text("def same(item): return item")
+        monkeypatch.syspath_prepend(tmp_path)  # too late for the worker
+        fails(importlib.import_module("only_here").same, 1, "cannot import 'only_here'")
+        fails(os._exit, 1, "workers died")
+        cluster.wait_for_workers(1)
 
 
 @pytest.mark.slow

@@ -3,6 +3,7 @@
 import difflib
 from collections.abc import Iterable
 from typing import NamedTuple
+from unicodedata import combining, east_asian_width
 
 _SHOWN_WIDTH = 100
 
@@ -22,7 +23,9 @@ class Place(NamedTuple):
         """The line, cut to a readable width, with a caret under the column."""
         start = max(0, self.column - _SHOWN_WIDTH * 2 // 3)
         shown = "".join(c if c.isprintable() else " " for c in self.text[start : start + _SHOWN_WIDTH]).rstrip()
-        caret = f"\n    {' ' * (self.column - 1 - start)}^" if self.column else ""
+        indent = self.column - 1 - start
+        indent += sum((east_asian_width(c) in "WF") - bool(combining(c)) for c in shown[:indent])
+        caret = f"\n    {' ' * indent}^" if self.column else ""
         return f"\n    {shown}{caret}" if shown else ""
 
 

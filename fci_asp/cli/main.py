@@ -6,8 +6,9 @@ import os
 import signal
 import sys
 import threading
+from contextlib import suppress
 from importlib import import_module
-from typing import NoReturn
+from typing import NoReturn, TextIO
 
 import click
 
@@ -53,8 +54,7 @@ def main() -> NoReturn:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     # Importing, and building a large graph, make many objects and next to no cycles for the collector to find.
     gc.set_threshold(500_000, 20, 100)
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    sys.stdout, sys.stderr = streams = _reopened(sys.stdout), _reopened(sys.stderr)
     status: object = 0
     try:
         cli(prog_name="fci-asp")
@@ -68,12 +68,32 @@ def main() -> NoReturn:
         if os.environ.get("FCI_ASP_DEBUG"):
             raise
         status = _fail(f"internal fault, please report it ({error!r}); set FCI_ASP_DEBUG=1 for the traceback")
+    for stream in streams:
+        _abandon_if_full(stream)
     if any(thread.name == "fci-asp grounder" for thread in threading.enumerate()):
         os._exit(status if isinstance(status, int) else 1)  # an orderly exit would wait for it
     gc.freeze()  # so that Python does not search everything for cycles on its way out
     sys.exit(status if isinstance(status, int) else 1)
 
 
+def _reopened(stream: TextIO | None) -> TextIO:
+    """A file or pipe gets UTF-8, as with -o. It is buffered, since `python -u` overlooks a write that falls short."""
+    if stream is None:  # the shell has closed it
+        return os.fdopen(os.open(os.devnull, os.O_WRONLY), "w", errors="ignore")
+    encoding = stream.encoding if stream.isatty() else "utf-8"
+    return os.fdopen(stream.fileno(), "w", buffering=1, encoding=encoding, errors="backslashreplace", closefd=False)
+
+
+def _abandon_if_full(stream: TextIO) -> None:
+    """Python would try the write again on its way out, complain, and change the exit status."""
+    try:
+        stream.flush()
+    except OSError:
+        with suppress(OSError):
+            stream.close()
+
+
 def _fail(message: str) -> int:
-    click.echo(f"error: {message}", err=True)
+    with suppress(OSError):  # standard error may be what has failed, and status 1 would pass for an answer
+        click.echo(f"error: {message}", err=True)
     return 2

@@ -122,7 +122,7 @@ def _serve(parent: int) -> None:
 
 def _on_cluster(function: Callable[[Item], Value], items: Sequence[Item], address: str) -> Generator[Value, None, None]:
     try:
-        from cloudpickle import dumps
+        from cloudpickle import dumps  # type: ignore[import-untyped]
         from distributed import Client
     except ImportError:
         raise InputError("--scheduler needs Dask; install it with `pip install 'fci-asp[dask]'`") from None

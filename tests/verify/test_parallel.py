@@ -56,7 +56,7 @@ def test_the_time_limit_ends_workers_that_do_not_heed_it():
 @pytest.mark.parametrize("send", [os.kill, os.killpg])
 def test_ctrl_c_leaves_no_worker_and_no_noise(send):
     psutil = pytest.importorskip("psutil")
-    command = [sys.executable, "-m", "fci_asp", "verify", "lemma-16", "lemma-17", "--up-to", "6", "--jobs", "2"]
+    command = [sys.executable, "-m", "fci_asp", "verify", "lemma-16", "lemma-17", "--up-to", "7", "--jobs", "2"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, start_new_session=True) as process:
         family = []
         while sum(child.cpu_times().user > 1.5 for child in family) < 2:

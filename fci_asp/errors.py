@@ -36,7 +36,7 @@ class Error(Exception):
 
     def __init__(self, message: str, place: Place | None = None) -> None:
         super().__init__(message)
-        self.message = message
+        self.message = str(message)  # clingo passes on an error from a callback as type(error)(error)
         self.place = place
 
     def __str__(self) -> str:

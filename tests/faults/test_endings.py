@@ -11,6 +11,7 @@ import time
 import pytest
 
 import fci_asp
+from fci_asp.solver import Program
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses a POSIX shell and Linux devices")
 
@@ -135,6 +136,14 @@ assert together == [fci_asp.pag(study).edges for study in studies]
 """
     done = shell('"$PYTHON" -c "$SCRIPT"', SCRIPT=script)
     assert (done.returncode, done.stderr) == (0, b"")
+
+
+def test_a_time_limit_that_passes_inside_a_clingo_callback_keeps_its_words():
+    def late(_):
+        raise fci_asp.TimeLimitError
+
+    with pytest.raises(fci_asp.TimeLimitError, match="raise --time-limit"):
+        Program([], "p(@late(1)).", functions={"late": late})
 
 
 def test_the_caret_stands_under_its_column_after_wide_letters():

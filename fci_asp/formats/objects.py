@@ -35,6 +35,7 @@ def as_study(
     name, kind = format_and_kind(format)
     labels = tuple(map(str, () if names is None else names))
     if hasattr(source, "shape"):
+        source = _as_frame(source)
         if sketch := None if name in DATA_FORMATS else _from_table(source, labels, name, kind):
             return sketch.study("<table>", kind)
         return Study(Data(content=source, names=labels, format=name), name="<data>")
@@ -54,6 +55,22 @@ def as_study(
 def _is_edge(item: Any) -> bool:
     """A row of measurements is none."""
     return isinstance(item, tuple | list) and len(item) in (2, 3) and not any(isinstance(v, float | dict) for v in item)
+
+
+def _as_frame(table: Any) -> Any:
+    """polars, Arrow and record arrays, a column at a time: as one array, their dates would turn into numbers."""
+    if hasattr(table, "iloc"):
+        return table
+    columns = getattr(getattr(table, "schema", getattr(table, "dtype", None)), "names", None)
+    if not columns:
+        return table
+    import numpy as np
+    import pandas as pd
+
+    names = columns() if callable(columns) else columns
+    if len(set(names)) < len(names):
+        raise InputError("two columns have the same name; rename one")
+    return pd.DataFrame({name: np.asarray(table[name]) for name in names})
 
 
 def _printed(nodes: Iterable[Any]) -> dict[Any, str]:
@@ -145,11 +162,11 @@ def causal_learn_graph(sketch: Sketch) -> Any:
 
 def _from_table(table: Any, names: Sequence[str], format: str | None, kind: str | None) -> Sketch | None:
     """The graph that a DataFrame or array holds, if it holds one and not data."""
-    is_frame = hasattr(table, "iloc")
+    is_frame = hasattr(table, "iloc") and len(table.shape) == 2
     columns, noted = (list(map(str, table.columns)), table.attrs) if is_frame else ([], {})
     if format == "edges" or (format is None and edges.is_header(columns)):
         if not {"from", "to"} <= set(edges.headings(columns)):
-            raise InputError("a table of edges is a pandas DataFrame with the columns `from`, `link` and `to`")
+            raise InputError("a table of edges is a DataFrame with the columns `from`, `link` and `to`")
         cells = table.convert_dtypes().astype("string").fillna("").to_numpy().tolist()  # beside a gap, 2 is not 2.0
         sketch = edges.sketch_of(columns, [Row(0, row) for row in cells])
         sketch.variables = dict.fromkeys(noted.get("variables", ())) | sketch.variables

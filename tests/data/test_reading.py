@@ -9,6 +9,7 @@ import pytest
 
 import fci_asp
 from fci_asp.formats import workbooks
+from fci_asp.formats.objects import as_study
 from fci_asp.options import Options
 from fci_asp.statistics import expansions
 from fci_asp.statistics.reading import read_table, selection, sources
@@ -117,6 +118,14 @@ def test_cells_that_only_look_like_comments(read):
 def test_a_title_above_categories_is_no_header(read):
     table = read("Survey, wave 2\n\n" + text([row[2:] for row in ROWS], NAMES[2:]))
     assert (table.names, table.rows) == (("smoker", "region"), 20)
+
+
+def test_a_first_row_without_numbers_does_not_head_a_matrix(read):
+    rows = [
+        ["low", "high", "NA"],
+        *([a, b, str(i / 4)] for i, (a, b) in enumerate([("low", "low"), ("high", "low")] * 9)),
+    ]
+    assert read(text(rows, ["before", "after", "dose"])).rows == 19
 
 
 def test_a_minus_after_the_number(read):
@@ -267,7 +276,7 @@ def test_other_kinds_of_frame_and_array():
         frame.astype("string"),
         frame.to_records(index=False),
     ):
-        assert_clean(read_table(Data(content=content), Options()))
+        assert_clean(read_table(as_study(content).source, Options()))
     masked = np.ma.array(ROWS, mask=np.eye(20, 4))
     assert read_table(Data(content=masked), Options()).missing.tolist() == [1, 1, 1, 1]
 

@@ -86,6 +86,7 @@ def test_networkx_roles():
         (np.zeros((2, 2)), {"format": "pcalg", "names": ["a"]}, "different names"),
         ([("a", "=>", "b")], {}, "not a link"),
         (3, {}, "cannot analyse"),
+        (pd.Series([1.5, 2.5]), {}, "a row a sample"),
         ([[1.5, 2.5], [0.5, 3.5]], {}, "a DataFrame or array"),
         (pd.DataFrame([[0, None], [1, 0]], dtype="Int64"), {}, "whole-number"),
         (np.array(PCALG), {}, "matrix of a graph"),

@@ -43,6 +43,9 @@ def read(text: str, file: str, options: Options, declared: bool) -> Table | None
             continue
         rows = (row for row in rows_of(lines_of(text), separator, file) if row.line > line)
         sizes = [size for _, above in head[:position] if (size := _sample_size(above))]
+        below_header = any(_is_header(above, content, separator) for _, above in head[:position])
+        if below_header and not (sizes or declared or options.sample_size):
+            continue
         if body := _matrix_rows(rows, names, announced=bool(sizes) or declared):
             return _table(body, names, options.sample_size or (sizes[-1] if sizes else None), file, options.decimal)
     if declared:
@@ -51,6 +54,12 @@ def read(text: str, file: str, options: Options, declared: bool) -> Table | None
             Place(file),
         )
     return None
+
+
+def _is_header(above: str, line: str, separator: str) -> bool:
+    """Does the line above name every cell of this one? Then this is a row of a table that happens to hold no number."""
+    names, cells = (text.split(None if separator == " " else separator) for text in (above, line))
+    return len(set(names)) == len(names) == len(cells) and all(map(str.strip, names[1:]))
 
 
 def _sample_size(line: str) -> int | None:

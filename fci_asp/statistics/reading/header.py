@@ -54,27 +54,29 @@ def _first_full(sample: Sequence[Row], filled: list[set[int]], used: list[int], 
 
 def _is_data(cells: Sequence[str], below: Sequence[Row]) -> bool:
     """Are most of the cells numbers, or words that recur below? Numbers that count up are names, such as years."""
-    shown = [(at, cell.strip().lower()) for at, cell in enumerate(cells) if cell.strip()][:SAMPLE_COLUMNS]
+    shown = [(at, cell.strip()) for at, cell in enumerate(cells) if cell.strip()][:SAMPLE_COLUMNS]
     below = [row for row in below if row.cells != cells]
 
     whole = [int(cell) for _, cell in shown if cell.isdecimal() and len(cell) < 10]
     counting = len(whole) == sum(is_number(cell) for _, cell in shown) and {b - a for a, b in pairwise(whole)} == {1}
     if counting and not any(_recurs(at, cell, below) for at, cell in shown[1:]):
         return False
-    return 2 * sum(is_number(cell) or cell in MISSING or _recurs(at, cell, below) for at, cell in shown) > len(shown)
+    return 2 * sum(is_number(cell) or cell.lower() in MISSING or _recurs(at, cell, below) for at, cell in shown) > len(
+        shown
+    )
 
 
 def _labels(rows: Sequence[Row], used: list[int], missing: Collection[str]) -> list[Row]:
     """The first rows, while they hold no number and none of their columns' values: names, units or questions."""
     lower, is_numeric = rows[len(rows) // 2 :], {}  # for the columns of numbers, and those of a few words
     for at in used[:SAMPLE_COLUMNS]:
-        cells = [cell for row in lower if (cell := _cell(row, at)) not in missing]
+        cells = [cell for row in lower if (cell := _cell(row, at)).lower() not in missing]
         numeric = 2 * sum(map(is_number, cells)) > len(cells)
         if numeric or 0 < 3 * len(set(cells)) <= len(cells):
             is_numeric[at] = numeric
 
     def is_label(row: Row) -> bool:
-        cells = {at: cell for at in is_numeric if (cell := _cell(row, at)) not in missing}
+        cells = {at: cell for at in is_numeric if (cell := _cell(row, at)).lower() not in missing}
         may_repeat = any(is_numeric[at] for at in cells)  # as a header does, where files were joined
         others = [other for other in rows if other is not row and not (may_repeat and other.cells == row.cells)]
         return len(cells) > 1 and not any(is_number(cell) or _recurs(at, cell, others) for at, cell in cells.items())
@@ -108,4 +110,4 @@ def _recurs(at: int, cell: str, rows: Sequence[Row]) -> bool:
 
 
 def _cell(row: Row, at: int) -> str:
-    return row.cells[at].strip().lower() if at < len(row.cells) else ""
+    return row.cells[at].strip() if at < len(row.cells) else ""

@@ -12,15 +12,10 @@ _SAMPLE_CELLS = 100
 
 def read(content: Any, names: tuple[str, ...]) -> Sheet:
     """A table of numbers is used where it lies, and never changed."""
-    if getattr(getattr(content, "dtype", None), "names", None):  # a record array
-        import pandas as pd
-
-        content = pd.DataFrame(content)
     if len(content.shape) != 2 or 0 in content.shape:
         raise InputError(f"a table has a row a sample and a column a variable, and this has shape {content.shape}")
     rows, width = content.shape
-    own = getattr(content, "column_names", None) if not hasattr(content, "iloc") else None  # Arrow's `columns` are data
-    own = own or getattr(content, "columns", [f"X{at + 1}" for at in range(width)])
+    own = getattr(content, "columns", [f"X{at + 1}" for at in range(width)])
     labels = list(names or map(str, own))
     if len(labels) != width:
         raise InputError(f"names= has {len(labels)} names, and the table has {width} columns")

@@ -1,4 +1,4 @@
-"""How far `--method exact` proves its answer optimal, with and without the redundant encodings."""
+"""How far `--method exact` proves its answer optimal, with and without its speed-ups."""
 
 import statistics
 import time
@@ -52,6 +52,6 @@ def row(size, speedups):
 if __name__ == "__main__":
     harness.table(
         f"Exact search: {ROWS} rows, every test, at most {CAP} s",
-        ["Variables", "Redundant encodings", "Proved optimal", "Median seconds", "Worst seconds"],
-        (row(*setting) for setting in [(5, ()), *((size, SPEEDUPS) for size in (5, 6, 7, 8))]),
+        ["Variables", "Speed-ups", "Proved optimal", "Median seconds", "Worst seconds"],
+        (row(*setting) for setting in [(5, ()), *((size, SPEEDUPS) for size in (5, 6, 7, 8, 9))]),
     )

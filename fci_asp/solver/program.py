@@ -46,6 +46,7 @@ class Program:
         self._parts = 0
         self._literals: dict[str, int] = {}
         self.cost: tuple[int, ...] = ()  # of the last answer set
+        self.exhausted = True  # did the last search look everywhere?
         self.core: list[str] = []  # the assumptions that the last failed search needed
         includes = "".join(f'#include "{_quoted(resources.encoding_path(name).as_posix())}".\n' for name in encodings)
         self._ground("base", includes + text)
@@ -76,9 +77,18 @@ class Program:
         """Each answer set, or at most `limit`. Pass the flag --project to count them by their shown atoms."""
         return self._each(assume, models=limit)
 
-    def improving(self, assume: Assumptions | None = None) -> Iterator[Atoms]:
-        """Ever cheaper answer sets, with `cost` kept current. If the iteration ends, the last one is optimal."""
-        with closing(self._each(assume, models=0, opt_mode="opt")) as found:
+    def improving(
+        self, assume: Assumptions | None = None, below: float = math.inf, conflicts: int | None = None
+    ) -> Iterator[Atoms]:
+        """Ever cheaper answer sets that cost less than `below`, with `cost` kept current.
+
+        The last one is optimal if the search is then `exhausted`, as it always is without a limit on `conflicts`.
+        """
+        self.exhausted = True
+        if below <= 0:
+            return
+        mode = "opt" if below == math.inf else f"opt,{math.ceil(below) - 1}"
+        with closing(self._each(assume, models=0, opt_mode=mode, solve_limit=conflicts or "umax")) as found:
             for atoms in found:
                 yield atoms
                 if not any(self.cost):
@@ -150,6 +160,7 @@ class Program:
             setattr(self._control.configuration.solve, name, setting)
         with self._control.solve(list(literals), yield_=stepwise, async_=True) as handle:
             yield handle
+            self.exhausted = handle.get().exhausted
             if handle.get().unsatisfiable:
                 self.core = [text for literal in handle.core() for text in literals[literal]]
 

@@ -3,7 +3,7 @@
 import math
 import random
 from functools import cache
-from itertools import combinations
+from itertools import combinations, permutations
 
 import numpy as np
 import pytest
@@ -11,6 +11,9 @@ from reference import Dag, classes, random_dag, subsets
 
 import fci_asp
 from fci_asp.errors import LimitError
+from fci_asp.search.exact import optimum
+from fci_asp.search.exact.branches import Branch
+from fci_asp.search.exact.faces import patterns
 from fci_asp.search.exact.faces import tests_of as statements_of
 from fci_asp.search.exact.optimum import SPEEDUPS, Weighing
 
@@ -54,13 +57,19 @@ def test_the_optimum_and_margins_match_brute_force(sample, seed):
             assert answer.margin == pytest.approx(denial - least, abs=0.03)
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("seed", range(30))
-def test_arbitrary_weights_match_brute_force(seed):
+def arbitrary_costs(seed):
+    """Random weights on four variables, and each class's cost with its DAGs."""
     numbers = np.random.default_rng(seed).integers(-9000, 9000, 24).tolist()
     named = [(NAMES[a], NAMES[b], frozenset(NAMES[v] for v in range(4) if s >> v & 1)) for a, b, s in statements_of(4)]
     weights = dict(zip(named, numbers, strict=True))
-    assert Weighing(4, numbers).best().cost == min(cost(independences, weights) for independences, _ in all_classes())
+    return numbers, [(cost(independences, weights), dags) for independences, dags in all_classes()]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(30))
+def test_arbitrary_weights_match_brute_force(seed):
+    numbers, costs = arbitrary_costs(seed)
+    assert Weighing(4, numbers).best().cost == min(c for c, _ in costs)
 
 
 @pytest.mark.parametrize(
@@ -76,6 +85,52 @@ def test_redundant_encodings_keep_the_optimum(size, selection):
     weights = np.random.default_rng(size).integers(-9000, 9000, len(statements_of(size))).tolist()
     choices = [(), SPEEDUPS, *((name,) for name in SPEEDUPS)]
     assert len({Weighing(size, weights, selection=selection, speedups=s).best().cost for s in choices}) == 1
+
+
+@pytest.mark.slow
+def test_four_variables_show_their_classes_and_the_three_undirected_cycles():
+    def pattern(separated):
+        return tuple(int(not separated(a, b, {v for v in range(4) if s >> v & 1})) for a, b, s in statements_of(4))
+
+    expected = {
+        pattern(lambda a, b, s, found=found: (NAMES[a], NAMES[b], frozenset(NAMES[v] for v in s)) in found)
+        for found, _ in all_classes()
+    } | {pattern(lambda a, b, s, v=v: len(s) == 2 and {0, v} in ({a, b}, s)) for v in (1, 2, 3)}
+    assert set(map(tuple, patterns(4).tolist())) == expected
+
+
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 12))])
+def test_branches_keep_the_optimum(monkeypatch, seed):
+    """The solver gets next to no time for a branch, so the bounds and the splits have to do the work."""
+    monkeypatch.setattr(optimum, "_FIRST_CONFLICTS", 1)
+    monkeypatch.setattr(optimum, "_CONFLICTS", 1)
+    weights, selection = np.random.default_rng(seed).integers(-9000, 9000, 80), seed == 3
+    plain, split = (Weighing(5, weights, selection=selection, speedups=s) for s in (SPEEDUPS[:3], SPEEDUPS))
+    for assume in ({}, {"separable(0,1)": True, "ancestor(2,3)": True}):
+        least, found = plain.best(assume).cost, split.best(assume)
+        assert found.cost == found.bound == least
+        assert split.best(assume, below=least) is None and split.best(assume, below=least + 1).cost == least
+        root = Branch(5, weights)
+        assert root.tighten(least + 1) and root.bound > plain.floor
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(10))
+def test_the_causes_that_vary_under_a_ceiling_match_brute_force(monkeypatch, seed):
+    monkeypatch.setattr(optimum, "_FIRST_CONFLICTS", 1)
+    monkeypatch.setattr(optimum, "_CONFLICTS", 1)
+    numbers, costs = arbitrary_costs(seed)
+    ceiling = min(c for c, _ in costs) + 1 + 1000 * seed
+    near = [dag for c, dags in costs if c < ceiling for dag in dags]
+    varying = {(a, b) for a, b in permutations(range(4), 2) if len({d.causes(NAMES[a], NAMES[b]) for d in near}) > 1}
+    assert Weighing(4, numbers).varying_causes(ceiling) == varying
+
+
+@pytest.mark.slow
+def test_weights_may_add_up_to_more_than_32_bits():
+    # The chain 0 - 1 - ... - 7, where every test has the greatest weight.
+    weights = [2_000_000 * (-1 if s & ((1 << b) - (2 << a)) else 1) for a, b, s in statements_of(8)]
+    assert len(Weighing(8, weights).varying_causes(3_000_000)) == 8 * 7
 
 
 def test_the_reported_cost_is_that_of_the_reported_model(sample):

@@ -64,9 +64,9 @@ def search(problem: Problem, table: "Table") -> Supported:
         ]
 
     def edge_support() -> dict[Pair, float]:
-        near, place, found = weighing.within(optimum.cost + _CERTAIN), table.column_order.argsort(), {}
+        place, found = table.column_order.argsort(), {}
         for a, b in ((a, b) for a, others in enumerate(base.neighbours) for b in others if a < b):
-            without = weighing.best(near | {f"separable({place[a]},{place[b]})": True})
+            without = weighing.best({f"separable({place[a]},{place[b]})": True}, below=optimum.cost + _CERTAIN)
             found[a, b] = as_support((without.cost - optimum.cost) / SCALE) if without else 1.0
         running.check_time()
         return found

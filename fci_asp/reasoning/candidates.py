@@ -135,7 +135,10 @@ class OneClass(Space):
     def _guess(self, request: Request, statements: Keyed) -> tuple[list[str], str]:
         marks = self.pag.marks
         shallow = _shallow(self._deep(statements).union(request.effects), self._before)
-        kind = "selection" if self.selection else "dags" if request.dags or needs_dag(statements) else "plain"
+        # If a candidate has a variable that nothing causes, hidden or not, then so has its MAG.
+        telling = {key: s for key, s in statements.items() if key not in request.known or s.relation != "randomized"}
+        dags = request.dags or needs_dag(statements if request.relaxed else telling)
+        kind = "selection" if self.selection else "dags" if dags else "plain"
         if kind != "plain" or request.relaxed:
             self._refuse_too_many_circles()
         text = (

@@ -3,9 +3,9 @@
 This makes the closing advice of Spirtes (1991), section 6, computable.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
+from functools import cache, partial
 from math import comb
 
 from fci_asp import running
@@ -15,8 +15,8 @@ from fci_asp.graphs.model import Model
 from fci_asp.language.claims import Claim, Statement
 from fci_asp.options import Options
 from fci_asp.reasoning.analysis import Analysis
-from fci_asp.reasoning.candidates import OneModel
-from fci_asp.reasoning.verdicts import decide
+from fci_asp.reasoning.candidates import OneModel, Request
+from fci_asp.solver.claims import keyed
 
 MAX_MEASURED = 3
 MAX_ADDED = 2
@@ -40,34 +40,56 @@ def plans(analysis: Analysis, model: Model, statement: Statement, verdict: str) 
     claim = _spelled_out(statement, analysis)
 
     def settled(action: str, group: tuple[str, ...]) -> Plan | None:
+        """The new model is a candidate itself. So the claim is settled if no candidate has the other verdict."""
         plan = _applied(analysis, model, action, group)
         after = Analysis(plan.model, plan.knowledge, Options(selection=analysis.selection))
-        [finding] = decide(after, [after.bind(claim)], reasons=False)
-        running.check_time()
-        return plan if finding.verdict == verdict else None
+        program = after.space.program(Request(after.known, keyed("ask", [after.bind(claim)])))
+        return None if program.satisfiable({"fails(ask(0))": verdict == "yes"}) else plan
 
-    def completions(action: str, start: tuple[str, ...], last: Sequence[str]) -> Iterator[Plan]:
-        """To measure more never unsettles a claim, unless it makes knowledge false. So where all of `last` together do
-        not settle it, no one of them does."""
-        if len(last) == 1:
-            yield from filter(None, [settled(action, (*start, *last))])
-        elif last and (analysis.knowledge or action == "randomize" or settled(action, (*start, *last))):
-            yield from completions(action, start, last[: len(last) // 2])
-            yield from completions(action, start, last[len(last) // 2 :])
-
-    for action, names, most, repeats in (
-        ("measure", hidden, MAX_MEASURED, False),
-        ("add-cause", observed, MAX_ADDED, True),
-        ("randomize", observed, 1, False),
+    for action, names, most in (
+        ("measure", hidden, MAX_MEASURED),
+        ("add-cause", observed, MAX_ADDED),
+        ("randomize", observed, 1),
     ):
-        working: list[set[str]] = []
-        starts = [start for size in range(most) for start in combinations(names, size)]
-        for done, start in enumerate(starts):
-            running.progress(f"Trying to {action}", done, len(starts))
-            later = names[names.index(start[-1]) + (not repeats) :] if start else names
-            for plan in completions(action, start, [v for v in later if not any(w <= {*start, v} for w in working)]):
-                working.append(set(plan.variables))
-                yield plan
+        # To measure more never unsettles a claim, unless it makes knowledge false.
+        monotone = action != "randomize" and not analysis.knowledge
+        search = _Groups(action, len(names), partial(settled, action), monotone)
+        for size in range(1, most + 1):
+            yield from search.completing((), size, names)
+
+
+class _Groups:
+    """The groups of variables that one kind of action works on. If it is `monotone`, then where it fails on many
+    variables together, it fails on each group among them."""
+
+    def __init__(
+        self, action: str, count: int, settled: Callable[[tuple[str, ...]], Plan | None], monotone: bool
+    ) -> None:
+        self._action, self._count, self._settled, self._monotone = action, count, cache(settled), monotone
+        self._repeats = action == "add-cause"  # a variable may get several new causes
+        self._working: list[set[str]] = []
+
+    def completing(self, start: tuple[str, ...], more: int, names: Sequence[str]) -> Iterator[Plan]:
+        """The groups that work, made of `start` and so many `more` of the names."""
+        if more:
+            names = [v for v in names if not any(working <= {*start, v} for working in self._working)]
+            yield from self._next_among(start, more, names, len(names))
+        elif plan := self._settled(start):
+            self._working.append(set(start))
+            yield plan
+
+    def _next_among(self, start: tuple[str, ...], more: int, names: Sequence[str], first: int) -> Iterator[Plan]:
+        """The groups that go on with one of the `first` names, and then with any."""
+        if first == 1:
+            if not start:
+                running.progress(f"Trying to {self._action}", self._count - len(names), self._count)
+            yield from self.completing((*start, names[0]), more - 1, names[not self._repeats :])
+        elif first:
+            widest = (*start, *names[:first] * (more > 1 and self._repeats), *(names if more > 1 else names[:first]))
+            if not self._monotone or self._settled(widest):
+                half = first // 2
+                yield from self._next_among(start, more, names, half)
+                yield from self._next_among(start, more, names[half:], first - half)
 
 
 def _within_reach(model: Model, statement: Statement) -> tuple[list[str], list[str]]:

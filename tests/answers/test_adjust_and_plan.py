@@ -96,11 +96,11 @@ def test_a_settled_claim_needs_no_plan(examples):
     assert "no action is needed" in str(result)
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", [*range(6), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(6, 60))])
 def test_plans_are_exactly_the_minimal_actions_that_work(seed):
     rng = random.Random(seed)
     while True:
-        dag = ref.random_dag(rng, 4, 2, 0.4)
+        dag = ref.random_dag(rng, 4 + seed // 30, 2 + seed // 20, 0.4)
         study = fci_asp.parse(dag.spec())
         if unknown := [(a, b) for a, b, verdict in fci_asp.causes(study) if verdict == "unknown"]:
             break

@@ -8,6 +8,7 @@
 % Out: headed(A,B,T)       a head at B after round T; more may be given for round 0
 
 #include "colliders.lp".
+#include "../definitions/levels.lp".
 #defined round/1.
 
 headed(A,B,0) :- collides(A,B).
@@ -19,5 +20,5 @@ headed(B,C,T) :- round(T), headed(A,B,T-1), adjacent(B,C), not headed(C,B,T-1), 
 % A path of one-headed edges from A to B, and A - B: a head at B.
 one_headed(A,B,T) :- round(T), headed(A,B,T-1), not headed(B,A,T-1).
 descends(A,B,T) :- one_headed(A,B,T).
-descends(A,C,T) :- descends(A,B,T), one_headed(B,C,T).
+descends(A,C,T) :- one_headed(A,B,T), descends(B,C,T), level(A,L), floor(C,F), L >= F.
 headed(A,B,T) :- descends(A,B,T), adjacent(A,B).

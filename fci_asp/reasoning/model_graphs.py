@@ -4,11 +4,14 @@ from fci_asp.errors import LimitError
 from fci_asp.graphs.marked import HEAD, TAIL, Mark, MarkedGraph
 from fci_asp.graphs.model import Model, Pair
 from fci_asp.graphs.projection import inseparable_pairs
+from fci_asp.reasoning.pruning import for_pattern
 from fci_asp.search.definitions import model_facts
 from fci_asp.search.evidence import Evidence
 from fci_asp.solver import derive, facts
 
-MAX_PATTERN_VARIABLES = 300
+MAX_PATTERN_VARIABLES = 1_000
+
+_ONE_ROUND = "round(1). #show. #show new(A,B,1) : headed(A,B,1), not headed(A,B,0)."
 
 
 def model_graph(model: Model, kind: str, every_pair: bool = False) -> MarkedGraph:
@@ -39,14 +42,13 @@ def pattern(evidence: Evidence) -> MarkedGraph:
         raise LimitError(
             f"the pattern is built in rounds, for at most {MAX_PATTERN_VARIABLES:,} variables; use `pag` or `poipg`"
         )
-    encodings, text = [*evidence.encodings, "rules/verma_pearl.lp"], evidence.facts()
+    rules, edges = "rules/verma_pearl.lp", evidence.edge_facts()
     heads: set[Pair] = set()
-    while True:
-        so_far = facts("headed", ((a, b, 0) for a, b in heads))
-        found = set(derive(encodings, f"{text}{so_far} rule(r0). round(1). #show. #show h(A,B) : headed(A,B,1).")["h"])
-        if found == heads:
-            break
-        heads = found
+    found = derive([*evidence.encodings, rules], f"{evidence.facts()} rule(r0). #show headed/3.")["headed"]
+    while found:
+        heads.update((a, b) for a, b, _ in found)
+        so_far = facts("headed", ((a, b, 0) for a, b in heads)) + for_pattern(evidence.neighbours, heads)
+        found = derive([rules], edges + so_far + _ONE_ROUND)["new"]
     marks: dict[Pair, Mark] = {
         (a, b): HEAD if (a, b) in heads else TAIL for a, others in enumerate(evidence.neighbours) for b in others
     }

@@ -50,6 +50,13 @@ def for_acyclic_rule(parents: Lists) -> str:
     return level_facts(level, floor, range(len(parents)))
 
 
+def for_pattern(neighbours: Sequence[set[int]], heads: set[Pair]) -> str:
+    """A path that matters starts at a neighbour of its last vertex, on an edge that has no head there yet."""
+    level = levels([{u for u in of if (u, v) in heads and (v, u) not in heads} for v, of in enumerate(neighbours)])
+    lowest = (min((level[u] for u in of if (u, v) not in heads), default=len(level)) for v, of in enumerate(neighbours))
+    return level_facts(level, dict(enumerate(lowest)), range(len(level)))
+
+
 def for_selection_rules(dag: Dag) -> str:
     selected = dag.ancestors(dag.selection)
     return facts("unselected", (v for v in dag.observed if v not in selected))

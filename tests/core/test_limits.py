@@ -30,7 +30,7 @@ CASES = {
     "fci": (lattice(40), ["poipg", "--method", "fci"], "Possible-D-SEP"),
     "definitions": (chain(300), ["poipg", "--method", "definitions"], "at most 250"),
     "all pairs": (chain(3001), ["causes"], "at most 3,000"),
-    "pattern": (chain(301), ["pattern"], "at most 300"),
+    "pattern": (chain(1001), ["pattern"], "at most 1,000"),
     "hidden cause": ("latent H\n" + fan(5000), ["pag"], "observed pairs"),
     "circles": (fan(5000), ["ask", "H directly causes X1"], "circles"),
     "ancestry": (chain(6000), ["ask", "X0 does not cause others"], "ancestors"),

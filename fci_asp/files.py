@@ -82,8 +82,12 @@ def write_file(path: Path, content: str | bytes) -> None:
             raise InputError(
                 "this command reads that file, so it will not overwrite it; choose another name", Place(str(path))
             )
-        if path.exists() and not path.is_file():  # a device or pipe cannot be replaced
-            path.write_bytes(data)
+        # A device or pipe cannot be replaced, and neither can a file that /dev/stdout stands for.
+        if path.exists() and (not path.is_file() or path.parent in (Path("/dev"), Path("/dev/fd"))):
+            with path.open("ab") as stream:
+                stream.write(data)
+        elif path.exists() and not os.access(path, os.W_OK):
+            raise InputError("it is read-only; choose another name", Place(str(path)))
         else:
             _replace(path.resolve(), data)
     except OSError as error:

@@ -26,8 +26,8 @@ if TYPE_CHECKING:
 class Converted(Result):
     """A study that is ready to be written. It prints in the format `to`, and `save` writes any other."""
 
-    def __init__(self, study: Study, to: str, table: "Table | None" = None) -> None:
-        self.study, self._to, self._table = study, to, table
+    def __init__(self, study: Study, to: str, table: "Table | None" = None, time_limit: float | None = None) -> None:
+        self.study, self._to, self._table, self.time_limit = study, to, table, time_limit
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -96,7 +96,7 @@ def convert(
 
         with running.time_limit(options.time_limit):
             return Converted(study, to.lower(), read_table(study.source, options))
-    return Converted(study, to.lower())
+    return Converted(study, to.lower(), time_limit=options.time_limit)
 
 
 class _ShownGraph(Converted):

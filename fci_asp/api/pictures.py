@@ -53,7 +53,7 @@ def picture(source: Any, *, around: Names = (), radius: int | None = None) -> Pi
     if radius is not None and not (centres and isinstance(radius, int) and radius >= 0):
         raise InputError("--radius takes a whole number, 0 or more, and goes with --around NAME")
     subject: Subject | None = getattr(source[0] if isinstance(source, Answers) else source, "subject", None)
-    seconds = subject.analysis.options.time_limit if subject else None
+    seconds = subject.analysis.options.time_limit if subject else getattr(source, "time_limit", None)
     seconds = 0 if subject and subject.analysis.timed_out else seconds
     with running.time_limit(seconds), running.grace(SECONDS_TO_DRAW):
         diagrams = _of_result(source, bool(centres)) if isinstance(source, Result) else [_of_study(as_study(source))]

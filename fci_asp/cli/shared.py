@@ -1,7 +1,7 @@
 """What the commands have in common: their options, and how a result is printed or saved."""
 
 import sys
-import time
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -19,6 +19,7 @@ Handler = Callable[..., Result]
 ALL_GROUPS = ("source", "search", "table", "running")
 _REPEATABLE = ("latent", "context", "columns", "drop", "where", "numeric", "ordinal", "categorical")
 _SECONDS_BEFORE_PROGRESS = 0.5
+_PROGRESS_KEYS = ("description", "completed", "total")
 
 graph_option = click.option(
     "--graph",
@@ -101,23 +102,26 @@ def _exported(result: Result, to: str | None) -> tuple[str | bytes, list[str]]:
 @contextmanager
 def _progress_bar() -> Iterator[None]:
     """On a terminal, a bar for each task that is still running after a moment. It is wiped at the end."""
-    started = time.monotonic()
-    bars: list[Any] = []
+    latest: dict[str, Any] = {}
+    done = threading.Event()
 
-    def show(task: str, done: int, total: int) -> None:
-        if time.monotonic() - started < _SECONDS_BEFORE_PROGRESS:
-            return
-        if not bars:
+    def show() -> None:  # in a thread, since one step of a task may take minutes
+        while not done.wait(_SECONDS_BEFORE_PROGRESS) and not latest:
+            pass
+        if not done.is_set():
             from rich.console import Console
             from rich.progress import Progress
 
-            bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
-            bars.append(stack.enter_context(bar))
-            bar.console.show_cursor()  # Ctrl-C ends the process at once, and would leave it hidden
-            bar.add_task(task)
-        bars[0].update(bars[0].task_ids[0], description=task, completed=done, total=total)
+            with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+                bar.console.show_cursor()  # Ctrl-C ends the process at once, and would leave it hidden
+                task = bar.add_task(**latest)
+                while not done.wait(0.1):
+                    bar.update(task, **latest)
 
     with ExitStack() as stack:
         if sys.stderr.isatty():
-            stack.enter_context(running.listening(show))
+            stack.enter_context(running.listening(lambda *now: latest.update(zip(_PROGRESS_KEYS, now, strict=True))))
+            (thread := threading.Thread(target=show, daemon=True)).start()
+            stack.callback(thread.join)
+            stack.callback(done.set)
         yield

@@ -180,11 +180,11 @@ def write(study: Study) -> tuple[str, list[str]]:
 
 
 def _legal(name: str) -> str:
-    return name + "_" if name in ("graph", "node") else re.sub(r"[\x00-\x1f\x7f]", "_", name)
+    """A last backslash would escape the closing quote."""
+    return name + "_" if name in ("graph", "node") else re.sub(r"[\x00-\x1f\x7f]|\\\Z", "_", name)
 
 
 def _spell(name: str) -> str:
     if re.fullmatch(r"[A-Za-z0-9_.]+", name):
         return name
-    # A last backslash would escape the closing quote, so a continued line comes between them.
-    return '"' + name.replace('"', '\\"') + "\\\n" * name.endswith("\\") + '"'
+    return '"' + name.replace('"', '\\"') + '"'

@@ -24,6 +24,8 @@ _PAPER_NAMES = {"collider": "r0", "away": "r1"}
 
 # The rules ask about a discriminated vertex while they are being grounded. Only then do we know which ones matter.
 _ASK_DRIVER = "side(C,E,B,@side(C,E,B)) :- asks(C,E,B)."
+_ASK_ONCE = "asked(C,B) :- asks(C,_,B). side(C,B,B,@side(C,B,B)) :- asked(C,B)."
+_SAME_SIDE = "side(C,E,B,Side) :- asks(C,E,B), side(C,B,B,Side).\n"
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,9 @@ def rule_files(kind: str, rules: tuple[str, ...]) -> tuple[str, ...]:
     return (f"{kind}.lp", *(["rules/zhang_selection.lp"] if set(rules) & set(SELECTION_RULES) else []))
 
 
-def ground_rules(evidence: Evidence, encodings: Sequence[str], text: str, aside: str = "") -> tuple[Program, str]:
+def ground_rules(
+    evidence: Evidence, encodings: Sequence[str], text: str, aside: str = "", driver: str = _ASK_DRIVER
+) -> tuple[Program, str]:
     """The rules run on the evidence, and all the facts that they were given other than `aside`."""
     told = [text, evidence.facts()]
 
@@ -71,7 +75,7 @@ def ground_rules(evidence: Evidence, encodings: Sequence[str], text: str, aside:
         told.append(f"side({middle},{a},{b},{answer}).\n")
         return answer
 
-    driver = "" if evidence.answers_in_facts else _ASK_DRIVER
+    driver = "" if evidence.answers_in_facts else driver
     program = Program([*evidence.encodings, *encodings], "".join(told) + driver + aside, functions={"side": side})
     return program, "".join(told)
 
@@ -80,8 +84,7 @@ def orient(evidence: Evidence, kind: str, rules: tuple[str, ...]) -> Orientation
     files, switches = rule_files(kind, rules), facts("rule", zip(rules))
     large = sum(map(len, evidence.neighbours)) > 2 * _EDGES_WORTH_PRUNING
     if large and files == ("pag.lp",):
-        program, told = ground_rules(evidence, ["rules/zhang_heads.lp"], switches, _SHOW_FIRST_STAGE)
-        atoms = program.only()
+        atoms, told = _heads(evidence, switches)
         atoms["tail"] += _later_tails(evidence, atoms, switches)
     else:
         hints = ""
@@ -104,6 +107,17 @@ def orient(evidence: Evidence, kind: str, rules: tuple[str, ...]) -> Orientation
         (min(names[a], names[b]), names[middle], max(names[a], names[b])) for a, middle, b in atoms["noncollider"]
     )
     return Orientation(MarkedGraph(kind, names, marks, tuple(underlines)), clashes, (*evidence.encodings, *files), told)
+
+
+def _heads(evidence: Evidence, switches: str) -> tuple[Atoms, str]:
+    """R0 to R4. In a model, a vertex is on the same side for all the paths that discriminate it on one edge. A dense
+    graph has very many of those, so it is asked about once."""
+    encodings = ["rules/zhang_heads.lp"]
+    if isinstance(evidence, KnownEvidence):
+        program, told = ground_rules(evidence, encodings, switches + _SAME_SIDE, _SHOW_FIRST_STAGE, _ASK_ONCE)
+    else:
+        program, told = ground_rules(evidence, encodings, switches, _SHOW_FIRST_STAGE)
+    return program.only(), told
 
 
 def _later_tails(evidence: Evidence, atoms: Atoms, switches: str) -> list[Pair]:

@@ -85,7 +85,8 @@ class _Groups:
                 running.progress(f"Trying to {self._action}", self._count - len(names), self._count)
             yield from self.completing((*start, names[0]), more - 1, names[not self._repeats :])
         elif first:
-            widest = (*start, *names[:first] * (more > 1 and self._repeats), *(names if more > 1 else names[:first]))
+            twice = names[:first] if more > 1 and self._repeats else ()
+            widest = (*start, *twice, *(names if more > 1 else names[:first]))
             if not self._monotone or self._settled(widest):
                 half = first // 2
                 yield from self._next_among(start, more, names, half)

@@ -1,10 +1,13 @@
 """Ground a program made of encodings and facts, and ask it for answer sets."""
 
 import math
+import re
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
+from functools import cache
+from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, Literal
 
@@ -19,14 +22,17 @@ Functions = Mapping[str, Callable[..., str]]  # @-functions from integers to a c
 
 _POLL_SECONDS = 0.05
 _ATOMS_BETWEEN_CHECKS = 20_000
+_FOR_READERS = re.compile(r"%.*|#defined \S+")
+_INCLUDE = re.compile(r'#include "(.*)"\.')
+
+_constant = cache(clingo.Function)
 
 
 def facts(predicate: str, rows: Iterable[Iterable[object] | int]) -> str:
-    """One fact a row. A row holds integers and our own constants, never a user's text."""
-    return "".join(
-        f"{predicate}({row}).\n" if isinstance(row, int) else f"{predicate}({','.join(map(str, row))}).\n"
-        for row in rows
-    )
+    """One fact a row, all of one length. A row holds integers and our own constants, never a user's text."""
+    tuples = [(row,) if isinstance(row, int) else tuple(row) for row in rows]
+    template = f"{predicate}({','.join(['%s'] * len(tuples[0]))}).\n" if tuples else ""
+    return "".join([template % row for row in tuples])
 
 
 def derive(encodings: Sequence[str], text: str, functions: Functions | None = None) -> Atoms:
@@ -41,15 +47,14 @@ class Program:
         self, encodings: Sequence[str], text: str = "", *, functions: Functions | None = None, flags: Sequence[str] = ()
     ) -> None:
         """`encodings` are paths under encodings/, and `flags` are clingo's own."""
-        self._control = clingo.Control(["--warn=none", *flags])
+        self._control = clingo.Control(flags, message_limit=0)  # errors only
         self._context = SimpleNamespace(**{name: _on_symbols(f) for name, f in (functions or {}).items()})
         self._parts = 0
         self._literals: dict[str, int] = {}
         self.cost: tuple[int, ...] = ()  # of the last answer set
         self.exhausted = True  # did the last search look everywhere?
         self.core: list[str] = []  # the assumptions that the last failed search needed
-        includes = "".join(f'#include "{_quoted(resources.encoding_path(name).as_posix())}".\n' for name in encodings)
-        self._ground("base", includes + text)
+        self._ground("base", _rules_of(tuple(map(resources.encoding_path, encodings))) + text)
 
     def add(self, text: str) -> None:
         """Ground more rules. They may use earlier atoms, but not define them again."""
@@ -211,12 +216,23 @@ def _abandon_when_late(work: Callable[[], None]) -> None:
         raise failures[0]
 
 
-def _quoted(text: str) -> str:
-    return text.replace("\\", "\\\\").replace('"', '\\"')
+@cache
+def _rules_of(paths: tuple[Path, ...]) -> str:
+    """The files and those that they include, each once. On a small graph, reading them costs more than its facts."""
+    seen: set[Path] = set()
+
+    def spliced(path: Path) -> str:
+        if path in seen:
+            return ""
+        seen.add(path)
+        text = _FOR_READERS.sub("", path.read_text(encoding="utf-8"))
+        return _INCLUDE.sub(lambda include: spliced((path.parent / include[1]).resolve()), text)
+
+    return "".join(spliced(path.resolve()) for path in paths)
 
 
 def _on_symbols(function: Callable[..., str]) -> Callable[..., clingo.Symbol]:
-    return lambda *symbols: clingo.Function(function(*(symbol.number for symbol in symbols)))
+    return lambda *symbols: _constant(function(*[symbol.number for symbol in symbols]))
 
 
 def _atoms(model: clingo.Model) -> Atoms:

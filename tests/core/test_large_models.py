@@ -12,6 +12,7 @@ import pytest
 from reference import marks_of
 
 import fci_asp
+from fci_asp.reasoning import model_graphs, orientation
 
 NETWORKS = "asia sachs child insurance alarm hailfinder hepar2 win95pts andes pigs link munin"
 
@@ -76,6 +77,17 @@ def test_the_printed_facts_run_by_hand_and_give_the_same_graph(tmp_path, seed, k
     edges = getattr(fci_asp, kind)(graph, latent=hidden).edges
     assert by_hand == {end: mark for end, mark in marks_of(edges).items() if mark != "o"}
     assert_true_to_ancestry(graph, edges)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_shortcuts_for_large_graphs_change_no_mark_of_a_dense_one(monkeypatch, seed):
+    rng = random.Random(seed)
+    graph = nx.DiGraph(sorted(rng.sample(range(25), 2)) for _ in range(30 + 4 * seed))
+    hidden = rng.sample(sorted(graph), 5)
+    pag, pattern = fci_asp.pag(graph, latent=hidden), fci_asp.pattern(graph, latent=hidden)
+    monkeypatch.setattr(orientation, "_EDGES_WORTH_PRUNING", 0)
+    monkeypatch.setattr(model_graphs, "for_pattern", lambda neighbours, heads: "")
+    assert (fci_asp.pag(graph, latent=hidden), fci_asp.pattern(graph, latent=hidden)) == (pag, pattern)
 
 
 @pytest.mark.parametrize("seed", range(4))

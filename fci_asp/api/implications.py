@@ -17,7 +17,8 @@ from fci_asp.options import DESCRIBED, Options
 from fci_asp.reasoning.analysis import Analysis
 from fci_asp.reasoning.candidates import Request
 from fci_asp.reasoning.conflicts import consistent
-from fci_asp.search.listed import Triplet, statement_of
+from fci_asp.search.evidence import Separation
+from fci_asp.search.listed import statement_of
 from fci_asp.solver.claims import keyed
 from fci_asp.study import Data
 from fci_asp.views.words import columns, counted, indented
@@ -170,7 +171,7 @@ def _named(names: Sequence[str], a: int, b: int, given: frozenset[int]) -> Impli
     return Implication(names[a], names[b], tuple(names[v] for v in sorted(given)))
 
 
-def _implied(analysis: Analysis, observed: Sequence[str]) -> Iterator[Triplet]:
+def _implied(analysis: Analysis, observed: Sequence[str]) -> Iterator[Separation]:
     """The statements among these variables, which come in the analysis's order and are numbered afresh."""
     if analysis.is_open:
         return _shared_by_candidates(analysis, observed)
@@ -182,7 +183,7 @@ def _implied(analysis: Analysis, observed: Sequence[str]) -> Iterator[Triplet]:
     return (triplet for triplet in found if not context.issuperset(triplet[:2]))
 
 
-def _shared_by_candidates(analysis: Analysis, observed: Sequence[str]) -> Iterator[Triplet]:
+def _shared_by_candidates(analysis: Analysis, observed: Sequence[str]) -> Iterator[Separation]:
     """For a list that may fit several classes: each pair's smallest statement that all candidates share."""
     atoms = consistent(analysis, Request()).first()
     assert atoms is not None

@@ -20,6 +20,10 @@ class Effect:
     outcome: int
     direct: bool = False
 
+    @property
+    def facts(self) -> str:
+        return f"effect({self.exposure},{self.outcome}). {'direct.' * self.direct}"
+
 
 @dataclass(frozen=True)
 class Sets:
@@ -38,8 +42,7 @@ class Adjuster:
         self._space, self._effect = space, effect
         ends = {effect.exposure, effect.outcome}
         self._others = [v for v in space.vertices if v not in ends]
-        text = f"effect({effect.exposure},{effect.outcome}). {'direct.' * effect.direct}{SHOW_MODEL}"
-        text += "".join(f"{{adjusted({v})}}." for v in self._others)
+        text = effect.facts + SHOW_MODEL + "".join(f"{{adjusted({v})}}." for v in self._others)
         request = Request(known, effects=[effect.outcome], dags=True, encodings=["claims/adjustment.lp"], text=text)
         self._program = space.program(request)
         # A valid set stays valid without the variables that are no ancestors of the two.

@@ -9,7 +9,7 @@ from fci_asp.graphs.model import Model
 from fci_asp.graphs.projection import project
 from fci_asp.graphs.separation import Hop, d_separated, directed_path, minimal_separator, open_path
 from fci_asp.reasoning.adjustment import Adjuster, Effect, Sets, smallest_sets
-from fci_asp.reasoning.candidates import OneModel
+from fci_asp.reasoning.candidates import OneModel, Request
 
 
 @dataclass(frozen=True)
@@ -66,47 +66,49 @@ def adjust_in_model(original: Model, effect: Effect, most: int) -> ModelAdjustme
 def best_attempt(model: Model, effect: Effect) -> list[int]:
     """If any set is valid in the model, this one is: the observed ancestors that are not forbidden."""
     dag = model.dag
-    allowed = dag.ancestors([effect.exposure, effect.outcome, *dag.selection]) - _forbidden(model, effect)
+    allowed = dag.ancestors([effect.exposure, effect.outcome, *dag.selection]) - _criterion(model, effect).forbidden
     return [v for v in dag.observed if v in allowed and v != effect.exposure]
 
 
-def _first_steps(model: Model, effect: Effect) -> list[int]:
-    dag = model.dag
-    if effect.direct:
-        return [effect.outcome]
-    return sorted(dag.ancestors([effect.outcome]).intersection(dag.children[effect.exposure]))
+@dataclass(frozen=True)
+class _Criterion:
+    """What encodings/claims/adjustment.lp says of a model, whatever the set."""
+
+    first_steps: list[int]  # of the causal paths
+    forbidden: set[int]
+    cut: Model  # without the first edge of each causal path
 
 
-def _forbidden(model: Model, effect: Effect) -> set[int]:
-    return model.dag.descendants(_first_steps(model, effect)) | {effect.outcome}
-
-
-def _cut(model: Model, effect: Effect) -> Model:
-    """The model without the first edge of each causal path."""
-    names = model.dag.names
-    first = {(names[effect.exposure], names[v]) for v in _first_steps(model, effect)}
-    return replace(model, arcs=tuple(arc for arc in model.arcs if arc not in first))
+def _criterion(model: Model, effect: Effect) -> _Criterion:
+    text = f"{effect.facts}#show mediates/2. #show forbidden/1."
+    request = Request(effects=[effect.outcome], encodings=["claims/adjustment.lp"], text=text)
+    atoms, names = OneModel(model).program(request).only(), model.dag.names
+    first = {(names[x], names[v]) for x, v in atoms["mediates"]}
+    cut = replace(model, arcs=tuple(arc for arc in model.arcs if arc not in first))
+    return _Criterion(
+        sorted(v for _, v in atoms["mediates"]), {effect.outcome, *(v for (v,) in atoms["forbidden"])}, cut
+    )
 
 
 def flaw(model: Model, effect: Effect, adjusted: Collection[int]) -> Flaw | None:
     """The path behind clingo's finding that a set fails."""
-    dag = model.dag
-    for first in _first_steps(model, effect):
+    dag, criterion = model.dag, _criterion(model, effect)
+    for first in criterion.first_steps:
         for member in sorted(dag.descendants([first]).intersection([*adjusted, *dag.selection])):
             return Flaw(model, [("->", first), *(directed_path(dag, first, member) or ())], True)
-    path = open_path(_cut(model, effect).dag, effect.exposure, effect.outcome, adjusted)
+    path = open_path(criterion.cut.dag, effect.exposure, effect.outcome, adjusted)
     return None if path is None else Flaw(model, path, False)
 
 
 def _instruments(model: Model, effect: Effect) -> Iterator[tuple[int, tuple[int, ...]]]:
     """Conditional instruments: given the separator nearest to the outcome, tied to it only through the effect (van der
     Zander, Textor and Liśkiewicz 2015)."""
-    dag, forbidden = model.dag, _forbidden(model, effect)
-    if forbidden.intersection(dag.selection):
+    dag, criterion = model.dag, _criterion(model, effect)
+    if criterion.forbidden.intersection(dag.selection):
         return
-    barred = {dag.names[v] for v in dag.observed if v in forbidden or v == effect.exposure}
+    barred = {dag.names[v] for v in dag.observed if v in criterion.forbidden or v == effect.exposure}
     outcome, exposure = dag.names[effect.outcome], dag.names[effect.exposure]
-    cut = _cut(model, effect).hiding(barred - {outcome}).dag
+    cut = criterion.cut.hiding(barred - {outcome}).dag
     for z in cut.observed:
         running.check_time()
         given = None if cut.names[z] == outcome else minimal_separator(cut, cut.number[outcome], z)

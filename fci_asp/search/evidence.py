@@ -12,6 +12,7 @@ from fci_asp.solver import facts
 from fci_asp.study import Source
 
 Triple = tuple[int, int, int]
+Separation = tuple[int, int, frozenset[int]]  # two variables, the smaller number first, and a set
 
 
 class Evidence:

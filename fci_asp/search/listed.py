@@ -5,12 +5,10 @@ from itertools import combinations
 
 from fci_asp.errors import LimitError
 from fci_asp.language.claims import Claim, Statement
-from fci_asp.search.evidence import Separations
+from fci_asp.search.evidence import Separation, Separations
 
 MAX_OPEN_VARIABLES = 8
 MAX_CLOSED_VARIABLES = 15
-
-Triplet = tuple[int, int, frozenset[int]]  # two variables, the smaller number first, and a set
 
 
 def check_size(count: int, closed: bool) -> None:
@@ -20,14 +18,14 @@ def check_size(count: int, closed: bool) -> None:
         raise LimitError(f"a list of independences may have {limit} variables, and this one has {count}; {way_out}")
 
 
-def triplets(statements: Sequence[Statement], negated: bool) -> Iterator[Triplet]:
+def triplets(statements: Sequence[Statement], negated: bool) -> Iterator[Separation]:
     """The listed dependences, or independences, pair by pair."""
     for statement in statements:
         if statement.negated == negated:
             yield from ((min(pair), max(pair), statement.given) for pair in statement.pairs())
 
 
-def statement_of(variables: Sequence[str], triplet: Triplet, negated: bool = False) -> Statement:
+def statement_of(variables: Sequence[str], triplet: Separation, negated: bool = False) -> Statement:
     a, b, given = triplet
     names = tuple(variables[v] for v in sorted(given))
     return Statement(Claim("independent", ((variables[a],), (variables[b],)), names, negated), ((a,), (b,)), given)

@@ -10,8 +10,7 @@ from fci_asp.errors import LimitError, TimeLimitError
 from fci_asp.graphs.model import Model, Pair
 from fci_asp.graphs.separation import d_connected
 from fci_asp.search.bounds import Search
-
-Separation = tuple[int, int, frozenset[int]]
+from fci_asp.search.evidence import Separation
 
 
 class Oracle:

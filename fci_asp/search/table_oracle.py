@@ -11,7 +11,8 @@ from fci_asp import running
 from fci_asp.errors import LimitError, TimeLimitError
 from fci_asp.graphs.model import Pair
 from fci_asp.search.bounds import Search
-from fci_asp.search.oracle import Oracle, Separation
+from fci_asp.search.evidence import Separation
+from fci_asp.search.oracle import Oracle
 from fci_asp.statistics.batches import Batch
 from fci_asp.statistics.independence import Test
 from fci_asp.statistics.table import Floats, Integers

@@ -125,6 +125,11 @@ CASES = {
     "a pattern points away from a collider": has(pattern, "F->A B<->F E<->F", "F --> A"),
     "a pattern follows a path": has(pattern, "B->F C->B E->F B<->E", "E --> F"),
     "a pattern's path has one-headed edges": has(pattern, "B->E D->A D->C E->F A<->C B<->C B<->F", "B --- F"),
+    "a round keeps the heads, and puts none on a gap": derives(
+        "rules/verma_pearl.lp",
+        "edge(0,1;1,2). headed(0,1,0;1,2,0). round(1).",
+        headed=[(0, 1, 0), (0, 1, 1), (1, 2, 0), (1, 2, 1)],
+    ),
     "a pattern's path adds no edge": has(pattern, "B->C B->E C->E F->C F->E B<->D B<->F", "C --- E"),
     "a known cause": derives(*known("causes"), head=[(0, 1)], tail=[(1, 0)]),
     "a known direct cause": derives(*known("directly_causes"), head=[(0, 1)], tail=[(1, 0)]),

@@ -127,8 +127,8 @@ CASES = {
     "a pattern's path has one-headed edges": has(pattern, "B->E D->A D->C E->F A<->C B<->C B<->F", "B --- F"),
     "a round keeps the heads, and puts none on a gap": derives(
         "rules/verma_pearl.lp",
-        "edge(0,1;1,2). headed(0,1,0;1,2,0). round(1).",
-        headed=[(0, 1, 0), (0, 1, 1), (1, 2, 0), (1, 2, 1)],
+        "edge(0,1;1,2;3,4). headed(0,1,0;1,2,0;3,4,0;4,3,0). round(1).",
+        headed=[(*end, t) for end in ((0, 1), (1, 2), (3, 4), (4, 3)) for t in (0, 1)],
     ),
     "a pattern's path adds no edge": has(pattern, "B->C B->E C->E F->C F->E B<->D B<->F", "C --- E"),
     "a known cause": derives(*known("causes"), head=[(0, 1)], tail=[(1, 0)]),

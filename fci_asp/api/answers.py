@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from functools import cached_property
 from itertools import permutations
 from typing import Any, NoReturn
 
@@ -12,8 +11,10 @@ from fci_asp.errors import Error, InputError
 from fci_asp.graphs.model import Pair
 from fci_asp.language.names import spell
 from fci_asp.language.writer import model_text
+from fci_asp.lazy import lazy
 from fci_asp.options import graph_kind
-from fci_asp.reasoning.entailment import CauseTable, Finding
+from fci_asp.reasoning.cause_tables import CauseTable
+from fci_asp.reasoning.entailment import Finding
 from fci_asp.reasoning.verdicts import all_causes, decide
 from fci_asp.search.supported import Supported
 from fci_asp.views import proofs
@@ -52,11 +53,11 @@ class Answer(Result):
         self.support, self.margin = finding.support, finding.margin
         self.leaning, self.rejected, self.settings = finding.leaning, finding.rejected, dict(finding.settings)
 
-    @cached_property
+    @lazy
     def proof(self) -> list[str]:
         return proofs.sentences(self.subject.analysis, self.finding.steps)
 
-    @cached_property
+    @lazy
     def witnesses(self) -> dict[str, str]:
         """For `unknown`: a spec in which the claim holds ("yes") and one in which it fails ("no")."""
         return {truth: model_text(model) for truth, model in self.finding.witnesses.items()}

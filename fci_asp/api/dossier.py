@@ -20,9 +20,9 @@ from fci_asp.graphs.marked import CIRCLE, HEAD, TAIL
 from fci_asp.graphs.model import Model, Pair
 from fci_asp.graphs.separation import directed_path
 from fci_asp.language.claims import Claim
+from fci_asp.reasoning.cause_tables import CauseTable
 from fci_asp.reasoning.covering import covering_models
 from fci_asp.reasoning.edges import prove_mark
-from fci_asp.reasoning.entailment import CauseTable
 from fci_asp.reasoning.proofs import Prover
 from fci_asp.views.pictures import svg
 from fci_asp.views.pictures.layout import lay_out

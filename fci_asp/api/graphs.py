@@ -14,7 +14,7 @@ from fci_asp.language.claims import Claim
 from fci_asp.language.names import spell, spell_list
 from fci_asp.language.writer import edge_text
 from fci_asp.lazy import lazy
-from fci_asp.reasoning.entailment import CauseTable
+from fci_asp.reasoning.cause_tables import CauseTable
 from fci_asp.reasoning.graphs import graph_of
 from fci_asp.reasoning.orientation import visible_edges
 from fci_asp.reasoning.shared_marks import SharedMarks, all_mags

@@ -17,7 +17,7 @@ from fci_asp.errors import InputError, LimitError, TimeLimitError
 from fci_asp.language.names import spell
 from fci_asp.language.writer import edge_text
 from fci_asp.options import flag, graph_kind
-from fci_asp.reasoning.entailment import MAX_ALL_PAIRS_VARIABLES, CauseTable
+from fci_asp.reasoning.cause_tables import MAX_ALL_PAIRS_VARIABLES, CauseTable
 from fci_asp.study import Data
 from fci_asp.views import graphs as wording
 from fci_asp.views.pictures import svg

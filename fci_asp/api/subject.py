@@ -55,7 +55,7 @@ class Subject:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        evidence = vars(self.analysis).get("evidence")  # only if it has been searched for
+        evidence = self.analysis.searched
         notes = [*self.study.notes, *(evidence.notes if evidence else ())]
         with suppress(Error), running.time_limit(_SECONDS_FOR_NOTES if self.analysis.options.time_limit else None):
             false = self.analysis.false_in_model

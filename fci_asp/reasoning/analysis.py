@@ -1,7 +1,9 @@
 """One source with its knowledge and options, and what has been worked out about it so far."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import replace
+from typing import Any
 
 from fci_asp import running
 from fci_asp.errors import InputError, InvalidGraphError, Place, TimeLimitError
@@ -41,6 +43,21 @@ class Analysis:
         self.selection = self.options.selection or _shows_selection(self.source)
         self.timed_out = False
         self._orientations: dict[tuple[str, tuple[str, ...]], Orientation] = {}
+        self.trust: Any = None  # kept here by reasoning/support.py
+
+    def with_evidence(self, evidence: Evidence) -> "Analysis":
+        """The same knowledge and options, with nothing worked out but this other evidence."""
+        other = copy(self)
+        for name, value in vars(Analysis).items():
+            if isinstance(value, lazy):
+                vars(other).pop(name, None)
+        other.evidence, other._orientations, other.trust = evidence, {}, None
+        return other
+
+    @property
+    def searched(self) -> Evidence | None:
+        """The evidence, if it has been found already."""
+        return vars(self).get("evidence")
 
     def bind(self, claim: Claim) -> Statement:
         unobserved = self.model.latent | self.model.selection if self.model else frozenset(self.options.latent)
@@ -87,9 +104,13 @@ class Analysis:
             evidence: Evidence = closed_evidence(self.variables, self.listed)
             evidence.model, evidence.exact = check_closed_world(evidence, self.listed, self.selection), True
             return evidence
-        evidence = find_evidence(Problem(self.source, self.variables, self.knowledge, self.options))
+        evidence = find_evidence(Problem(self.source, self.variables, self.knowledge, self.options, self._member_of))
         self.timed_out = not evidence.complete and not running.remaining()
         return evidence
+
+    def _member_of(self, evidence: Evidence) -> Model | None:
+        analysis = self if self.searched else self.with_evidence(evidence)
+        return None if analysis.flaws else analysis.member
 
     @property
     def complete(self) -> bool:
@@ -136,6 +157,12 @@ class Analysis:
     def require_complete(self) -> None:
         if not self.complete:
             raise TimeLimitError("undecided: a limit cut the search short; raise --time-limit or --depth")
+
+    def require_theorems(self) -> None:
+        """Refuse what Theorems 2 and 3 do not cover."""
+        self.rules("poipg")
+        if self.knowledge:
+            raise InputError("Theorems 2 and 3 take no knowledge; ask the PAG instead", self.knowledge[0].claim.place)
 
     def require_valid(self) -> None:
         if self.flaws:

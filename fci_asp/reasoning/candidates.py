@@ -1,8 +1,7 @@
 """The candidates: every DAG that fits the evidence, as the answer sets of a program."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
 
 from fci_asp.errors import LimitError
 from fci_asp.graphs.marked import CIRCLE, HEAD, MarkedGraph
@@ -11,6 +10,8 @@ from fci_asp.graphs.model import Dag, Model, closure
 from fci_asp.graphs.projection import inseparable_pairs
 from fci_asp.graphs.separation import d_connected
 from fci_asp.language.claims import Statement
+from fci_asp.lazy import lazy
+from fci_asp.reasoning.twins import edges_with_twins, spare_twins
 from fci_asp.search.definitions import model_facts
 from fci_asp.search.drawn import skeleton_facts
 from fci_asp.solver import Atoms, Program, facts
@@ -35,6 +36,7 @@ class Request:
     dags: bool = False  # hidden causes matter even if no statement speaks of them
     marks: bool = False  # head/2 and tail/2 are needed
     varied: bool = False  # for brave and cautious reasoning: each answer set should differ widely from the last
+    twins: bool = False  # spare twins may be left out, and are shown as twin/3: see twins.py
     encodings: Sequence[str] = ()
     text: str = SHOW_MODEL
     flags: Sequence[str] = ()
@@ -70,15 +72,15 @@ class Space:
 
     def model(self, atoms: Atoms) -> Model:
         """The candidate that an answer set with SHOW_MODEL stands for."""
-        pairs = sorted(atoms["arc"], key=repr), sorted(atoms["bidirected"], key=repr)
+        pairs = [sorted(of_kind, key=repr) for of_kind in edges_with_twins(atoms)]
         selected = dict.fromkeys(b for of_kind in pairs for _, b in of_kind if not isinstance(b, int))
         name = dict(enumerate(self.variables)) | dict(zip(selected, fresh_names("S", self.variables), strict=False))
         arcs, bidirected = (tuple((name[a], name[b]) for a, b in of_kind) for of_kind in pairs)
         return Model(tuple(name.values()), arcs, bidirected, selection=frozenset(name[s] for s in selected))
 
 
-def _shallow(deep: set[int], before: Sequence[Collection[int]]) -> str:
-    """Mark the vertices whose ancestors nothing asks about. `before` has each vertex's possible parents."""
+def _refuse_too_many_ancestors(deep: Collection[int], before: Sequence[Collection[int]]) -> None:
+    """`before` has each vertex's possible parents."""
     pairs = 0
     for v in deep if len(deep) * len(before) > MAX_ANCESTOR_PAIRS else ():
         pairs += len(closure([v], before))
@@ -87,6 +89,11 @@ def _shallow(deep: set[int], before: Sequence[Collection[int]]) -> str:
                 f"this involves more than {MAX_ANCESTOR_PAIRS:,} pairs of a variable and its possible ancestors, which "
                 "is the limit; ask about smaller groups, or about a part of the model"
             )
+
+
+def _shallow(deep: set[int], before: Sequence[Collection[int]]) -> str:
+    """Mark the vertices whose ancestors nothing asks about."""
+    _refuse_too_many_ancestors(deep, before)
     return facts("shallow", (v for v in range(len(before)) if v not in deep))
 
 
@@ -133,7 +140,6 @@ class OneClass(Space):
         self.variables, self.pag, self.member, self.selection = pag.variables, pag, member, selection
 
     def _guess(self, request: Request, statements: Keyed) -> tuple[list[str], str]:
-        marks = self.pag.marks
         shallow = _shallow(self._deep(statements).union(request.effects), self._before)
         # If a candidate has a variable that nothing causes, hidden or not, then so has its MAG.
         telling = {key: s for key, s in statements.items() if key not in request.known or s.relation != "randomized"}
@@ -141,10 +147,14 @@ class OneClass(Space):
         kind = "selection" if self.selection else "dags" if dags else "plain"
         if kind != "plain" or request.relaxed:
             self._refuse_too_many_circles()
+        spare = spare_twins(self.pag, statements.values()) if request.twins and kind == "plain" else []
+        out = {v for v, _, _ in spare}
+        marks = {end: mark for end, mark in self.pag.marks.items() if out.isdisjoint(end)} if out else self.pag.marks
         text = (
-            facts("observed", self.vertices)
-            + skeleton_facts(self.pag)
+            facts("observed", (v for v in self.vertices if v not in out))
+            + skeleton_facts(replace(self.pag, marks=marks))
             + facts("shown", ((*end, mark) for end, mark in marks.items() if mark != CIRCLE))
+            + (facts("twin", spare) + "#show twin/3." if spare else "")
             + ("relaxed." if request.relaxed else "")
         )
         return [f"candidates/{kind}.lp"], text + shallow + _connections(self.member.dag, statements)
@@ -152,7 +162,10 @@ class OneClass(Space):
     def possible_ancestors(self, vertices: Collection[int]) -> set[int]:
         return set(self.vertices) if self.selection else closure(vertices, self._before)
 
-    @cached_property
+    def refuse_too_many_ancestors(self) -> None:
+        _refuse_too_many_ancestors(self.vertices, self._before)
+
+    @lazy
     def _before(self) -> list[list[int]]:
         return [[u for u in others if self.pag.marks[v, u] != HEAD] for v, others in enumerate(self.pag.neighbours)]
 

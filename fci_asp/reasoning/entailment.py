@@ -4,21 +4,18 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from fci_asp.errors import InputError, LimitError, TimeLimitError
-from fci_asp.graphs.marked import MarkedGraph
-from fci_asp.graphs.model import Model, Pair
+from fci_asp.errors import InputError, TimeLimitError
+from fci_asp.graphs.model import Model
 from fci_asp.language.claims import Statement
 from fci_asp.reasoning.analysis import Analysis
 from fci_asp.reasoning.candidates import OneModel, Request
+from fci_asp.reasoning.cause_tables import CauseTable, by_theorems
 from fci_asp.reasoning.conflicts import consistent
 from fci_asp.reasoning.explanations import explain
 from fci_asp.reasoning.proofs import Prover, Step
 from fci_asp.reasoning.witnesses import trimmed
-from fci_asp.search.drawn import graph_facts
-from fci_asp.solver import Program, derive, facts
+from fci_asp.solver import Program
 from fci_asp.solver.claims import keyed
-
-MAX_ALL_PAIRS_VARIABLES = 3_000
 
 
 @dataclass(frozen=True)
@@ -43,21 +40,6 @@ class Finding:
         return replace(self, verdict="unknown", because="weak-support", leaning=self.verdict, basis=None, steps=())
 
 
-@dataclass(frozen=True)
-class CauseTable:
-    """The ordered pairs with each verdict other than `rest`, which all others have."""
-
-    verdicts: Mapping[Pair, str]
-    rest: str = "no"
-    weak: Mapping[Pair, str] = field(default_factory=dict)  # unknown for weak support, with the graph's own verdict
-    support: Mapping[Pair, float] = field(default_factory=dict)  # of a yes or no, weak or not
-    other_support: float | None = None  # of each no that `support` leaves out
-    settings: Mapping[str, "CauseTable"] = field(default_factory=dict)  # the graph's own, at each value of an option
-
-    def __getitem__(self, pair: Pair) -> str:
-        return self.verdicts.get(pair, self.rest)
-
-
 def entailed(
     analysis: Analysis, statements: Sequence[Statement], graph: str = "pag", reasons: bool = True
 ) -> list[Finding]:
@@ -76,7 +58,7 @@ def entailed(
             table = _by_theorems(analysis, {a for statement in statements for a in statement.groups[0]})
             findings = [_on_poipg(finding, table) for finding in findings]
         else:
-            program = consistent(analysis, Request(asked=keyed("ask", statements)))
+            program = consistent(analysis, Request(asked=keyed("ask", statements), twins=True))
             for number, finding in enumerate(findings):
                 findings[number] = _over_candidates(analysis, program, finding, f"fails(ask({number}))", reasons)
         for number, finding in enumerate(findings if reasons else ()):
@@ -107,35 +89,8 @@ def explained(analysis: Analysis, finding: Finding, graph: str) -> Finding:
     return replace(finding, basis=basis, steps=tuple(steps))
 
 
-def entailed_causes(analysis: Analysis, graph: str = "pag") -> CauseTable:
-    """The verdict on "A causes B" for every ordered pair."""
-    everyone = range(len(analysis.variables))
-    if len(everyone) > MAX_ALL_PAIRS_VARIABLES:
-        raise LimitError(
-            f"`causes` lists every pair of at most {MAX_ALL_PAIRS_VARIABLES:,} variables, and there are "
-            f"{len(everyone):,}; use `ask` for the pairs that matter"
-        )
-    if graph == "poipg":
-        _check_for_poipg(analysis, ())
-    with suppress(TimeLimitError):
-        if analysis.complete:
-            analysis.require_valid()
-            return _by_theorems(analysis, everyone) if graph == "poipg" else _consequences(analysis)
-    return CauseTable({}, "undecided")
-
-
-def _consequences(analysis: Analysis) -> CauseTable:
-    show = "#show cause(A,B) : ancestor(A,B), observed(B), A != B."
-    program = consistent(analysis, Request(effects=range(len(analysis.variables)), varied=True, text=show))
-    possible, sure = program.consequences("brave"), program.consequences("cautious")
-    assert possible is not None and sure is not None
-    return CauseTable(dict.fromkeys(possible["cause"], "unknown") | dict.fromkeys(sure["cause"], "yes"))
-
-
 def _check_for_poipg(analysis: Analysis, statements: Sequence[Statement]) -> None:
-    analysis.rules("poipg")
-    if analysis.knowledge:
-        raise InputError("Theorems 2 and 3 take no knowledge; ask the PAG instead", analysis.knowledge[0].claim.place)
+    analysis.require_theorems()
     for statement in statements:
         if statement.relation != "causes":
             raise InputError("Theorems 2 and 3 settle only `causes` claims; ask the PAG instead", statement.claim.place)
@@ -143,13 +98,6 @@ def _check_for_poipg(analysis: Analysis, statements: Sequence[Statement]) -> Non
 
 def _by_theorems(analysis: Analysis, origins: Iterable[int]) -> CauseTable:
     return by_theorems(analysis.orientation("poipg").graph, origins)
-
-
-def by_theorems(graph: MarkedGraph, origins: Iterable[int]) -> CauseTable:
-    text = graph_facts(graph) + facts("origin", origins)
-    paths = derive(["claims/theorems.lp"], text + "#show directed_path/2. #show semidirected_path/2.")
-    found = dict.fromkeys(paths["semidirected_path"], "unknown") | dict.fromkeys(paths["directed_path"], "yes")
-    return CauseTable({pair: verdict for pair, verdict in found.items() if pair[0] != pair[1]})
 
 
 def _on_poipg(finding: Finding, table: CauseTable) -> Finding:

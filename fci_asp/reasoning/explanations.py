@@ -24,7 +24,7 @@ Literal = tuple[str, int, int]  # a relation of claims.lp, and a pair
 def explain(analysis: Analysis, statement: Statement, holds: bool) -> tuple[str, list[Step]]:
     """The basis and the proof of a statement that holds in every candidate, or in none."""
     asked, denial = {ASKED: statement}, {f"fails({ASKED})": holds}
-    core = needed_knowledge(analysis, Request(asked=asked), denial)
+    core = needed_knowledge(analysis, Request(asked=asked, twins=True), denial)
     if core and (alone := _from_knowledge_alone(analysis, statement, denial, core)):
         return "knowledge", [Step("knowledge", statements=tuple(alone.values()))]
     steps = None if analysis.is_open else _by_rules(analysis, statement, holds, core)

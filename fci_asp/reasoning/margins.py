@@ -7,7 +7,7 @@ from fci_asp.errors import TimeLimitError
 from fci_asp.graphs.model import Pair
 from fci_asp.language.claims import Statement
 from fci_asp.reasoning.analysis import Analysis
-from fci_asp.reasoning.entailment import CauseTable
+from fci_asp.reasoning.cause_tables import CauseTable
 from fci_asp.search.canonical import renumbered
 from fci_asp.search.exact.optimum import SCALE, Weighing
 from fci_asp.search.supported import Supported
@@ -37,10 +37,7 @@ class Margins:
         """The decided pairs whose margin is too small for this support, from one search under a ceiling."""
         if support <= 0.5:
             return set()
-        weighing, vertex = self._weighing(()), {place: v for v, place in enumerate(self._backing.order)}
-        ceiling = self._least + math.ceil(SCALE * math.log(support / (1 - support))) if support < 1 else None
-        near = None if ceiling is None else weighing.within(ceiling)
-        some, every = (weighing.program.consequences(mode, near) for mode in ("brave", "cautious"))
-        assert some is not None and every is not None
-        differing = ((vertex[a], vertex[b]) for a, b in set(some["cause"]) - set(every["cause"]))
+        vertex = {place: v for v, place in enumerate(self._backing.order)}
+        ceiling = self._least + math.ceil(SCALE * math.log(support / (1 - support))) if support < 1 else math.inf
+        differing = ((vertex[a], vertex[b]) for a, b in self._weighing(()).varying_causes(ceiling))
         return {pair for pair in differing if table[pair] != "unknown"}

@@ -11,10 +11,10 @@ from fci_asp.graphs.model import Pair
 from fci_asp.language.claims import Claim, Statement
 from fci_asp.lazy import lazy
 from fci_asp.reasoning.analysis import Analysis
-from fci_asp.reasoning.entailment import CauseTable, Finding, by_theorems, explained
+from fci_asp.reasoning.cause_tables import CauseTable, by_theorems
+from fci_asp.reasoning.entailment import Finding, explained
 from fci_asp.reasoning.explanations import separated_pairs
 from fci_asp.reasoning.proofs import Prover, Step
-from fci_asp.reasoning.variants import with_evidence
 from fci_asp.search.evidence import Evidence
 from fci_asp.search.supported import Supported
 from fci_asp.solver.claims import parts
@@ -43,7 +43,7 @@ class Misfit:
     @lazy
     def _withheld(self) -> Analysis:
         """For proofs: the same candidates, but rules that cannot use what is rejected."""
-        variant = with_evidence(self._analysis, _Withheld(self._evidence, self._rejected))
+        variant = self._analysis.with_evidence(_Withheld(self._evidence, self._rejected))
         variant.space = self._analysis.space
         return variant
 
@@ -54,19 +54,24 @@ class Misfit:
         """The finding with the rejected independences that it needs, or else with a proof that needs none."""
         if not self._rejected:
             return finding
-        statement = finding.statement
         proved = finding if reasons else explained(self._analysis, finding, graph)
         used = self._used(proved)
-        if statement.relation not in ("causes", "before") or proved.basis == "knowledge":
+        verdict, pairs = causal_reading(finding)
+        if not pairs or proved.basis == "knowledge":
             return replace(finding, rejected=tuple(used))
-        denials = list(parts(statement, ()))
-        causal = (finding.verdict == "yes") == (denials[0][0] == "causes")
-        pairs = [(a, b) for _, first, second in denials for a in first for b in second if a != b]
-        verdict = "yes" if causal else "no"
         unsafe = set(self._unsafe([(pair, verdict) for pair in pairs], graph))
         if unsafe and (finding.verdict == "yes" or len(unsafe) == len(pairs)):
             return replace(finding, rejected=tuple(used or self._blamed(unsafe)))
         return explained(self._withheld, finding, graph) if reasons and used and graph == "pag" else finding
+
+    def is_untested(self, finding: Finding, graph: str) -> bool:
+        """An edge stays when no test of it can be computed. That is no evidence that the two are dependent."""
+        statement, evidence = finding.statement, self._evidence
+        if statement.relation not in ("adjacent", "independent"):
+            return False
+        edges = ((a, b) for a, b in statement.pairs() if b in evidence.neighbours[a])
+        untested = any(evidence.deciding_test(*edge).get("p_value", 0) is None for edge in edges)
+        return untested and (finding.basis or explained(self._analysis, finding, graph).basis) != "knowledge"
 
     def doubtful_causes(self, table: CauseTable, graph: str) -> Iterator[Pair]:
         if self._rejected:
@@ -112,6 +117,15 @@ class Misfit:
         """Rejected independences that may hide a path between these pairs."""
         near = self._analysis.space.possible_ancestors({v for pair in pairs for v in pair})
         return [text for pair, text in self._rejected.items() if near.intersection(pair)] or [*self._rejected.values()]
+
+
+def causal_reading(finding: Finding) -> tuple[str, list[Pair]]:
+    """For a decided claim about ancestry: the verdict on "a causes b" that it stands for, and its pairs (a, b)."""
+    if finding.statement.relation not in ("causes", "before"):
+        return "unknown", []
+    said = list(parts(finding.statement, ()))
+    causal = (finding.verdict == "yes") == (said[0][0] == "causes")
+    return "yes" if causal else "no", [(a, b) for _, first, second in said for a in first for b in second if a != b]
 
 
 def _by_rules(analysis: Analysis, kind: str) -> MarkedGraph:

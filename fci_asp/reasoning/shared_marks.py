@@ -10,6 +10,7 @@ from fci_asp.reasoning.analysis import Analysis
 from fci_asp.reasoning.candidates import Request
 from fci_asp.reasoning.conflicts import consistent
 from fci_asp.reasoning.orientation import orient
+from fci_asp.reasoning.twins import in_every_order
 from fci_asp.search.known import KnownEvidence
 from fci_asp.solver import Atoms
 
@@ -28,9 +29,9 @@ class SharedMarks:
 def shared_marks(analysis: Analysis) -> SharedMarks:
     """An end keeps its circle iff some candidate has a head there and another a tail."""
     show = _SHOW_MARKS + (" #show apart(A,B) : pair(A,B), not joined(A,B)." if analysis.is_open else "")
-    possible = consistent(analysis, Request(marks=True, varied=True, text=show)).consequences("brave")
+    possible = consistent(analysis, Request(marks=True, varied=True, twins=True, text=show)).consequences("brave")
     assert possible is not None
-    heads, tails = set(possible["head"]), set(possible["tail"])
+    heads, tails = set(in_every_order(possible, "head")), set(in_every_order(possible, "tail"))
     marks: dict[Pair, Mark] = {
         end: TAIL if end not in heads else CIRCLE if end in tails else HEAD for end in heads | tails
     }

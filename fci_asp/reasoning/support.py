@@ -12,9 +12,9 @@ from fci_asp.errors import ConflictError, InvalidGraphError, TimeLimitError
 from fci_asp.graphs.model import Pair
 from fci_asp.lazy import lazy
 from fci_asp.reasoning.analysis import Analysis
-from fci_asp.reasoning.entailment import CauseTable, Finding, entailed, entailed_causes
-from fci_asp.reasoning.misfit import Misfit
-from fci_asp.reasoning.variants import with_evidence
+from fci_asp.reasoning.cause_tables import CauseTable, entailed_causes
+from fci_asp.reasoning.entailment import Finding, entailed
+from fci_asp.reasoning.misfit import Misfit, causal_reading
 from fci_asp.search.evidence import Evidence
 from fci_asp.search.supported import Supported, as_support
 
@@ -25,10 +25,11 @@ _DECIDED = ("yes", "no")
 
 def trust_in(analysis: Analysis) -> "Trust | None":
     """None unless a search has ended, and left evidence with support."""
-    evidence = vars(analysis).get("evidence")
+    evidence = analysis.searched
     if not isinstance(evidence, Supported) or not evidence.complete:
         return None
-    trust: Trust = vars(analysis).get("trust") or vars(analysis).setdefault("trust", Trust(analysis, evidence))
+    trust: Trust = analysis.trust or Trust(analysis, evidence)
+    analysis.trust = trust
     return trust
 
 
@@ -50,7 +51,7 @@ class Trust:
         classes: dict[object, Analysis] = {}
         counts: Counter[object] = Counter()
         for sample, count in Counter(self._backing.samples()).items():
-            rival = with_evidence(self._analysis, sample)
+            rival = self._analysis.with_evidence(sample)
             key = frozenset(rival.orientation().graph.marks.items()) if sample.exact else sample
             classes.setdefault(key, rival)
             counts[key] += count
@@ -68,7 +69,7 @@ class Trust:
 
     def at_each_setting(self, question: Callable[[Analysis], Value], otherwise: Value) -> dict[str, Value]:
         def answer(evidence: Evidence) -> Value:
-            return (*_answered(question, with_evidence(self._analysis, evidence)), otherwise)[0]
+            return (*_answered(question, self._analysis.with_evidence(evidence)), otherwise)[0]
 
         return {label: answer(evidence) for label, evidence in self._backing.settings.items()}
 
@@ -98,8 +99,13 @@ class Trust:
     def _weighed(self, finding: Finding, share: float, graph: str, reasons: bool) -> Finding:
         margin = self._margins.of(finding.statement, finding.verdict == "yes") if self._margins else None
         support = round(share, 9) if self.has_samples else None if margin is None else as_support(margin)
+        verdict, pairs = causal_reading(finding)
+        if support is not None and verdict == "no":  # a yes needs all its pairs, and a no needs one
+            each = [self._backing.ceilings().get(pair, 1.0) for pair in pairs]
+            support = min(support, (min if finding.verdict == "yes" else max)(each, default=1.0))
         finding = self.misfit.checked(replace(finding, support=support, margin=margin), graph, reasons)
-        if self.is_enough(support) and not finding.rejected and set(finding.settings.values()) <= {finding.verdict}:
+        steady = set(finding.settings.values()) <= {finding.verdict}
+        if self.is_enough(support) and steady and not finding.rejected and not self.misfit.is_untested(finding, graph):
             return finding
         return finding.doubted()
 
@@ -110,20 +116,24 @@ class Trust:
         return CauseTable({}, "undecided")
 
     def _weighed_table(self, table: CauseTable, graph: str) -> CauseTable:
-        def of(analysis: Analysis) -> CauseTable:
-            return entailed_causes(analysis, graph)
-
-        votes, settings = self.poll(of), self.at_each_setting(of, CauseTable({}, "unknown"))
+        size, causes = len(self._analysis.variables), [pair for pair, v in table.verdicts.items() if v == "yes"]
+        any_decided = causes or len(table.verdicts) < size * (size - 1)
+        votes = self.poll(lambda rival: entailed_causes(rival, graph, causes)) if any_decided else []
+        settings = self.at_each_setting(lambda other: entailed_causes(other, graph), CauseTable({}, "unknown"))
         voting = sum(share for _, share in votes)
-        rest = round(voting, 9) if self.has_samples else None
-        listed = set(table.verdicts).union(*(other.verdicts for other in (*settings.values(), *(v for v, _ in votes))))
+        rest = round(voting, 9) if self.has_samples and any_decided else None
+        ceilings = self._backing.ceilings()
+        listed = set(table.verdicts).union(
+            ceilings, *(other.verdicts for other in (*settings.values(), *(v for v, _ in votes)))
+        )
         if not self.is_enough(rest) or any(other.rest != "no" for other in settings.values()):
-            listed = set(permutations(range(len(self._analysis.variables)), 2))
+            listed = set(permutations(range(size), 2))
         weak = set(self.misfit.doubtful_causes(table, graph))
         decided = [pair for pair in listed | weak if table[pair] in _DECIDED]
         support: dict[Pair, float] = {}
         if self.has_samples:
             support = {p: round(sum(share for other, share in votes if other[p] == table[p]), 9) for p in decided}
+            support |= {p: min(support[p], ceiling) for p, ceiling in ceilings.items() if table[p] == "no"}
             weak.update(pair for pair in decided if not self.is_enough(support[pair]))
         elif self._margins:
             weak.update(self._margins.narrow_causes(table, self.needed))

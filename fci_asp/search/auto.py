@@ -24,7 +24,6 @@ _EXACT_UP_TO = 6  # variables
 
 
 def search(problem: Problem, table: "Table") -> Evidence:
-    from fci_asp.search.backing import supported
     from fci_asp.search.data import search_once
 
     options = _picked(problem.options, len(table.names)) if problem.options.method == "auto" else problem.options
@@ -32,12 +31,10 @@ def search(problem: Problem, table: "Table") -> Evidence:
         raise LimitError(f"--bootstrap takes at most {MAX_BOOTSTRAP:,} samples, not {options.bootstrap:,}")
     problem = replace(problem, options=options)
     first = search_once(problem, table)
-    if not isinstance(first, Supported):
-        first = supported(first, problem, table, about=first.details(), lines=first.summary()[:-1], test=options.test)
     backing, base = first.backing, first.base
     try:
         settings = {
-            f"{name} {value:g}": _bare(search_once(replace(problem, options=options.updated({name: value})), table))
+            f"{name} {value:g}": search_once(replace(problem, options=options.updated({name: value})), table).base
             if number
             else base
             for name, values in (("alpha", options.alpha), ("penalty", options.penalty))
@@ -45,7 +42,11 @@ def search(problem: Problem, table: "Table") -> Evidence:
         }
         backing = replace(backing, settings=settings)
         if options.bootstrap:
-            resampled = partial(_resampled, replace(problem, options=replace(options, jobs=1)), table)
+            resampled = partial(
+                _resampled,
+                Problem(problem.source, problem.variables, problem.knowledge, replace(options, jobs=1)),
+                table,
+            )
             found = parallel_map(resampled, range(options.bootstrap), "Resampling", options.jobs, options.scheduler)
             samples = [records.graph_from(record, table.names) for record in found]
             backing = replace(backing, about={**backing.about, "bootstrap": len(samples)}, samples=lambda: samples)
@@ -53,10 +54,6 @@ def search(problem: Problem, table: "Table") -> Evidence:
     except TimeLimitError:
         base.complete = False
     return Supported(base, backing, options.min_support)
-
-
-def restore(record: Mapping[str, Any], problem: Problem) -> Evidence:
-    return records.restore(record, problem.options.min_support)
 
 
 def _picked(options: Options, size: int) -> Options:
@@ -73,10 +70,6 @@ def _picked(options: Options, size: int) -> Options:
     )
 
 
-def _bare(evidence: Evidence) -> Evidence:
-    return evidence.base if isinstance(evidence, Supported) else evidence
-
-
 def _resampled(problem: Problem, table: "Table", number: int) -> Mapping[str, Any]:
     """Each sample has a seed of its own, so it does not matter which worker draws it."""
     from numpy.random import default_rng
@@ -86,4 +79,4 @@ def _resampled(problem: Problem, table: "Table", number: int) -> Mapping[str, An
     found = search_once(problem, table.resample(default_rng([problem.options.seed or 0, number])))
     if not found.complete:
         running.check_time()
-    return records.graph_record(_bare(found))
+    return records.graph_record(found.base)

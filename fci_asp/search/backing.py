@@ -1,7 +1,7 @@
 """What a table says of a graph that was found in it: the fit of its independences, and the signs of its edges."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import combinations
 from typing import Any
@@ -20,6 +20,7 @@ from fci_asp.statistics.table import Table
 
 _FEWEST_ROWS = 5  # with fewer, the table has not seen the variables together
 _ALL_PAIRS_UP_TO = 100  # variables. In a wider table, only pairs with a common neighbour are tested
+_PARTNERS = 10  # at a hub, each neighbour is tested with this many that follow it in the table's own order
 
 
 def supported(
@@ -27,11 +28,12 @@ def supported(
     problem: Problem,
     table: Table,
     *,
-    about: Mapping[str, Any],
-    lines: Sequence[str],
+    about: Mapping[str, Any] | None = None,
+    lines: Sequence[str] = (),
     test: Any = None,
     samples: Callable[[], Sequence[Evidence]] = tuple,
     contradicted: Callable[[], Sequence[str]] = tuple,
+    ceilings: Callable[[], Mapping[Pair, float]] = dict,
     weights: Sequence[int] = (),
     edge_support: Callable[[], Mapping[Pair, float]] = dict,
 ) -> Supported:
@@ -48,32 +50,34 @@ def supported(
         return found
 
     backing = Backing(
-        {**about, "rows": table.rows},
+        {**(about or {}), "rows": table.rows},
         lines,
         order,
         cache(samples),
-        cache(lambda: _fit(base, order, table, test, problem.options.jobs)),
+        cache(lambda: _fit(base, problem, order, table, test)),
         cache(edges),
         cache(lambda: contradicted() if base.complete else ()),
+        cache(lambda: ceilings() if base.complete else {}),
         weights=weights,
     )
     if running.remaining() < math.inf:  # later, these would not count towards the time limit
         try:
-            backing.fit(), backing.edges(), backing.contradicted()
+            backing.fit(), backing.edges(), backing.contradicted(), backing.ceilings()
         except TimeLimitError:
             base.complete = False
     return Supported(base, backing, problem.options.min_support)
 
 
-def _fit(base: Evidence, order: Sequence[int], table: Table, wanted: Any, jobs: int | None) -> Fit | None:
-    """A method that tests has chosen its sets because they pass, so only a model's can fail."""
-    if base.model is None or not base.complete:
+def _fit(base: Evidence, problem: Problem, order: Sequence[int], table: Table, wanted: Any) -> Fit | None:
+    """An invalid graph implies nothing, and has no fit. A valid one may imply other sets than its tests found."""
+    model = base.complete and (base.model or problem.member_of(base))
+    if not model:
         return None
     statements = []
-    for a, b in _apart(base.neighbours):
+    for a, b in _apart(base.neighbours, order):
         running.check_time()
-        statements.append((a, b, separator_in(base, order, a, b) or frozenset()))
-    test = choose_test(table, wanted, jobs)
+        statements.append((a, b, separator_in(model, order, a, b) or frozenset()))
+    test = choose_test(table, wanted, problem.options.jobs)
     checks = check_fit(test, statements) if statements else []
     tested = sum(check.adjusted is not None for check in checks)
     failing = (c for c in checks if (c.rows < _FEWEST_ROWS if c.adjusted is None else c.adjusted < FIT_LEVEL))
@@ -81,9 +85,12 @@ def _fit(base: Evidence, order: Sequence[int], table: Table, wanted: Any, jobs: 
     return Fit(test.name, tested, len(checks) - tested, rejected)
 
 
-def _apart(neighbours: Sequence[set[int]]) -> Iterator[Pair]:
-    groups = [range(len(neighbours))] if len(neighbours) <= _ALL_PAIRS_UP_TO else map(sorted, neighbours)
-    pairs = dict.fromkeys(pair for group in groups for pair in combinations(group, 2))
+def _apart(neighbours: Sequence[set[int]], order: Sequence[int]) -> Iterator[Pair]:
+    pairs: Iterable[Pair] = combinations(range(len(neighbours)), 2)
+    if len(neighbours) > _ALL_PAIRS_UP_TO:
+        groups = (sorted(group, key=order.__getitem__) for group in neighbours)
+        near = ((a, b) for group in groups for at, a in enumerate(group, 1) for b in group[at : at + _PARTNERS])
+        pairs = dict.fromkeys((min(pair), max(pair)) for pair in near)
     return ((a, b) for a, b in pairs if b not in neighbours[a])
 
 

@@ -9,10 +9,12 @@ from fci_asp import running
 from fci_asp.errors import InputError
 from fci_asp.graphs.model import Pair
 from fci_asp.search.algorithms import ORACLE_METHODS
+from fci_asp.search.backing import supported
 from fci_asp.search.bounds import Bounds
 from fci_asp.search.colliders import Votes, vote
 from fci_asp.search.evidence import Evidence, Problem, refuse_unused
 from fci_asp.search.skeleton import Skeleton
+from fci_asp.search.supported import Supported
 from fci_asp.search.table_oracle import TableOracle
 from fci_asp.search.tested import Figures, Run, TestedEvidence
 from fci_asp.statistics.independence import Test, choose_test
@@ -36,7 +38,7 @@ def search(problem: Problem, table: Table) -> Evidence:
     return evidence
 
 
-def search_once(problem: Problem, table: Table) -> Evidence:
+def search_once(problem: Problem, table: Table) -> Supported:
     """One run of the named method, at the first alpha or penalty."""
     options = problem.options
     if options.method not in ORACLE_METHODS:
@@ -56,14 +58,15 @@ def search_once(problem: Problem, table: Table) -> Evidence:
     run = Run(
         options.method, test.name, oracle.alpha, table.rows, skeleton.complete, bool(table.missing.any()), untested
     )
-    return TestedEvidence(
+    found = TestedEvidence(
         table.names, skeleton.neighbours, skeleton.separators, votes, run, partial(_report, skeleton, test)
     )
+    return supported(found, problem, table, test=options.test)
 
 
-def _in_module(method: str, problem: Problem, table: Table) -> Evidence:
+def _in_module(method: str, problem: Problem, table: Table) -> Supported:
     """These methods have compiled code of their own, so each is imported only when it is used."""
-    evidence: Evidence = import_module(f"fci_asp.search.{method}").search(problem, table)
+    evidence: Supported = import_module(f"fci_asp.search.{method}").search(problem, table)
     return evidence
 
 

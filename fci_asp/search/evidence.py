@@ -1,6 +1,6 @@
 """What a search finds: who is adjacent, and what separates the rest."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -114,6 +114,7 @@ class Problem:
     variables: tuple[str, ...]
     knowledge: tuple[Statement, ...]
     options: Options
+    member_of: Callable[[Evidence], Model | None] = lambda _: None  # a model with the graph of noisy evidence
 
 
 def refuse_unused(options: Options, used: Collection[str], user: str) -> None:

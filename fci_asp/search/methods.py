@@ -1,14 +1,12 @@
 """Which method finds the evidence for which source. What data need is imported only when there are data."""
 
-from importlib import import_module
-
 from fci_asp.errors import InputError
 from fci_asp.formats.saved import Reopened
 from fci_asp.graphs.marked import MarkedGraph
 from fci_asp.graphs.members import member
 from fci_asp.graphs.model import Model
 from fci_asp.options import ANALYSIS_GROUPS, Options, flag
-from fci_asp.search import tested
+from fci_asp.search import records, tested
 from fci_asp.search.algorithms import ORACLE_METHODS
 from fci_asp.search.bounds import Bounds
 from fci_asp.search.definitions import LiteralEvidence
@@ -57,8 +55,7 @@ def find_evidence(problem: Problem) -> Evidence:
     if isinstance(source, Saved):
         if source.record.get("kind") == tested.KIND:
             return tested.restore(source.record)
-        restored: Evidence = import_module("fci_asp.search.auto").restore(source.record, problem)
-        return restored
+        return records.restore(source.record, options.min_support)
     assert isinstance(source, MarkedGraph)
     return DrawnEvidence(source)
 

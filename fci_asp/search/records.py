@@ -3,9 +3,10 @@
 Its `kind` is "supported", and it numbers the variables from 0:
     variables, complete, about, lines, order, weights, contradicted     as in supported.Backing
     graph, samples, settings    each a record of tests (see tested.py), or a model: its `arcs` and `bidirected` pairs,
-                                and its `selection` variables, which are numbered after the others
+                                and its `selection` and then any `latent` variables, numbered after the others
     fit                         [test, tested, untested, [[a, b, given, adjusted p], ...]], or null
     edges                       [a, b, its figures]
+    ceilings                    [a, b, the most support for "a does not cause b"]; may be absent
 """
 
 from collections.abc import Mapping
@@ -19,6 +20,8 @@ from fci_asp.search.known import KnownEvidence
 from fci_asp.search.supported import Backing, Fit, Rejection, Supported
 
 KIND = "supported"
+
+_FIGURES = {"support": float, "sign": str}
 
 
 def record(evidence: Supported) -> dict[str, object]:
@@ -37,6 +40,7 @@ def record(evidence: Supported) -> dict[str, object]:
         "settings": {label: graph_record(found) for label, found in backing.settings.items()},
         "fit": (fit := backing.fit()) and [*fit[:3], [[a, b, list(given), p] for a, b, given, p in fit.rejected]],
         "edges": [[*pair, figures] for pair, figures in sorted(backing.edges().items())],
+        "ceilings": [[*pair, ceiling] for pair, ceiling in sorted(backing.ceilings().items())],
     }
 
 
@@ -48,7 +52,8 @@ def graph_record(evidence: Evidence) -> Mapping[str, Any]:
     return {
         "arcs": [[number[a], number[b]] for a, b in model.arcs],
         "bidirected": [[number[a], number[b]] for a, b in model.bidirected],
-        "selection": list(model.dag.names[len(model.observed) :]),
+        "selection": [model.dag.names[v] for v in model.dag.selection],
+        "latent": [model.dag.names[v] for v in model.dag.latent],
     }
 
 
@@ -57,11 +62,12 @@ def graph_from(found: Mapping[str, Any], variables: tuple[str, ...]) -> Evidence
         if tuple(found["variables"]) != variables:
             raise ValueError
         return tested.restore(found)
-    names = dict(enumerate((*variables, *map(str, found["selection"]))))
+    selection, latent = list(map(str, found["selection"])), list(map(str, found.get("latent", ())))
+    names = dict(enumerate((*variables, *selection, *latent)))
     if len(set(names.values())) < len(names):
         raise ValueError
     arcs, bidirected = (tuple((names[a], names[b]) for a, b in found[key]) for key in ("arcs", "bidirected"))
-    return KnownEvidence(Model(tuple(names.values()), arcs, bidirected, selection=frozenset(found["selection"])))
+    return KnownEvidence(Model(tuple(names.values()), arcs, bidirected, frozenset(latent), frozenset(selection)))
 
 
 def restore(saved: Mapping[str, Any], min_support: float | None) -> Supported:
@@ -90,7 +96,8 @@ def _restored(saved: Mapping[str, Any], min_support: float | None) -> Supported:
         test, count, untested, rows = saved["fit"]
         rejected = (Rejection(number[a], number[b], tuple(number[v] for v in s), p and float(p)) for a, b, s, p in rows)
         fit = Fit(str(test), int(count), int(untested), tuple(rejected))
-    edges = {(number[a], number[b]): dict(figures) for a, b, figures in saved["edges"]}
+    edges = {(number[a], number[b]): {k: _FIGURES[k](v) for k, v in of.items()} for a, b, of in saved["edges"]}
+    ceilings = {(number[a], number[b]): float(ceiling) for a, b, ceiling in saved.get("ceilings", ())}
     contradicted = [str(text) for text in saved["contradicted"]]
     backing = Backing(
         about,
@@ -100,6 +107,7 @@ def _restored(saved: Mapping[str, Any], min_support: float | None) -> Supported:
         lambda: fit,
         lambda: edges,
         lambda: contradicted,
+        lambda: ceilings,
         {label: graph_from(found, variables) for label, found in saved["settings"].items()},
         weights,
     )

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from fci_asp.graphs.model import Pair
+from fci_asp.graphs.model import Model, Pair
 from fci_asp.graphs.separation import minimal_separator
 from fci_asp.language.claims import Claim
 from fci_asp.search.evidence import Evidence
@@ -44,6 +44,7 @@ class Backing:
     fit: Callable[[], Fit | None]
     edges: Callable[[], Mapping[Pair, Mapping[str, object]]]  # each one's sign, and its support if there are no samples
     contradicted: Callable[[], Sequence[str]]  # the statements of knowledge that the data speak against
+    ceilings: Callable[[], Mapping[Pair, float]] = dict  # on the support for "a does not cause b"
     settings: Mapping[str, Evidence] = field(default_factory=dict)  # the result at each of several values of an option
     weights: Sequence[int] = ()  # of each test, for --method exact
 
@@ -53,10 +54,8 @@ def as_support(margin: float) -> float:
     return 1 / (1 + math.exp(-margin))
 
 
-def separator_in(base: Evidence, order: Sequence[int], a: int, b: int) -> frozenset[int] | None:
-    if base.model is None:
-        return base.separator(a, b)
-    return minimal_separator(base.model.dag, *sorted((a, b), key=order.__getitem__))
+def separator_in(model: Model, order: Sequence[int], a: int, b: int) -> frozenset[int] | None:
+    return minimal_separator(model.dag, *sorted((a, b), key=order.__getitem__))
 
 
 class Supported(Evidence):
@@ -69,7 +68,7 @@ class Supported(Evidence):
         self.complete, self.exact, self.model, self.notes = base.complete, base.exact, base.model, base.notes
 
     def separator(self, a: int, b: int) -> frozenset[int] | None:
-        return separator_in(self.base, self.backing.order, a, b)
+        return separator_in(self.model, self.backing.order, a, b) if self.model else self.base.separator(a, b)
 
     def inside(self, middle: int, a: int, b: int) -> bool | None:
         return self.base.inside(middle, a, b)
@@ -93,10 +92,10 @@ class Supported(Evidence):
     def edge_details(self, a: int, b: int) -> dict[str, object]:
         samples = self.backing.samples()
         support = {"support": sum(b in s.neighbours[a] for s in samples) / len(samples)} if samples else {}
-        return {**support, **self.backing.edges().get((min(a, b), max(a, b)), {}), **support}
+        return {**self.backing.edges().get((min(a, b), max(a, b)), {}), **support}
 
     def summary(self) -> list[str]:
-        backing, lines = self.backing, list(self.backing.lines)
+        backing, lines = self.backing, [*self.base.summary(), *self.backing.lines]
         if samples := backing.samples():
             kind = (
                 "bootstrap samples" if backing.about.get("bootstrap") else "rival models, drawn by how well they fit,"
@@ -108,6 +107,8 @@ class Supported(Evidence):
             lines.append(f"Support is a margin read as log odds. A yes or no needs {self.min_support:g}.")
         if samples or (backing.weights and self.complete):
             lines[-1] += " An edge's support is for its presence, not for its marks."
+        elif self.base.model is None:
+            lines.append("Each test is taken at its word. The default method also measures the support for a verdict.")
         if fit := backing.fit():
             lines.append(self._fit_line(fit))
         return lines + [f"The data speak against your statement: {text}" for text in backing.contradicted()]
@@ -124,7 +125,12 @@ class Supported(Evidence):
 
     def details(self) -> dict[str, object]:
         backing = self.backing
-        found = {**backing.about, "min_support": self.min_support, "samples": len(backing.samples())}
+        found = {
+            **self.base.details(),
+            **backing.about,
+            "min_support": self.min_support,
+            "samples": len(backing.samples()),
+        }
         if fit := backing.fit():
             rejected = [{"statement": self.statement(r), "adjusted_p_value": r.adjusted} for r in fit.rejected]
             found["fit"] = fit._asdict() | {"rejected": rejected}

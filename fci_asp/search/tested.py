@@ -13,13 +13,13 @@ A p of null means that the test could not be computed.
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
-from functools import cached_property
 from itertools import combinations
 from typing import Any
 
 from fci_asp.errors import InputError
 from fci_asp.graphs.model import Pair
 from fci_asp.language.names import spell
+from fci_asp.lazy import lazy
 from fci_asp.search.evidence import Evidence, Triple
 from fci_asp.solver import facts
 
@@ -82,11 +82,11 @@ class TestedEvidence(Evidence):
                         break
         return self.edge_facts() + facts("outside", outside)
 
-    @cached_property
+    @lazy
     def _edge_tests(self) -> dict[Pair, Figures]:
         return self._report([(a, b) for a, others in enumerate(self.neighbours) for b in sorted(others) if a < b])
 
-    @cached_property
+    @lazy
     def _untested(self) -> list[list[str]]:
         pairs = {*map(tuple, self._run.untested), *(pair for pair, (_, p, _) in self._edge_tests.items() if p is None)}
         return [[self.variables[v] for v in pair] for pair in sorted(pairs)]
@@ -105,7 +105,7 @@ class TestedEvidence(Evidence):
             lines.append(f"Kept, though the rows are too few for some of their tests: {shown}{more}.")
         if ambiguous := sum(side is None for side in self._votes.values()):
             lines.append(f"Triples on which the tests disagree, and which orient nothing: {ambiguous:,}.")
-        return [*lines, "Each test is taken at its word. The default method also measures the support for a verdict."]
+        return lines
 
     def details(self) -> dict[str, object]:
         run = self._run
@@ -118,7 +118,9 @@ class TestedEvidence(Evidence):
         }
 
     def deciding_test(self, a: int, b: int) -> dict[str, object]:
-        for given, p_value, rows in self._report([(min(a, b), max(a, b))]).values():
+        pair = min(a, b), max(a, b)
+        if figures := (self._edge_tests if b in self.neighbours[a] else self._report([pair])).get(pair):
+            given, p_value, rows = figures
             names = [self.variables[v] for v in sorted(given)]
             return {"test": self._run.test, "given": names, "p_value": p_value, "rows": rows}
         return {}

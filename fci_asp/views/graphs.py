@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from fci_asp.graphs.marked import LINKS, Edge
 from fci_asp.language.names import spell
-from fci_asp.reasoning.entailment import CauseTable
+from fci_asp.reasoning.cause_tables import CauseTable
 from fci_asp.views.words import columns, counted, indented, listed
 
 TITLES = {

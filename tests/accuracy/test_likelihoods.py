@@ -60,6 +60,30 @@ def test_equivalent_models_of_categories_score_the_same():
     def predicted(*columns):
         """Each row from all the others, with 50 imaginary rows spread over the cells."""
         seen = pd.DataFrame(codes).groupby(list(columns))[0].transform("size")
-        return np.log((seen - 1 + 50 / 3 ** len(columns)) / (399 + 50)).sum()
+        return np.log((seen - 1 + 50 / np.prod(codes.max(axis=0)[list(columns)] + 1)) / (399 + 50)).sum()
 
     assert collider == pytest.approx(predicted(0, 1, 2) - predicted(0, 1) - predicted(2))
+
+
+def test_a_faint_edge_is_scored_by_its_main_effect():
+    rng = np.random.default_rng(0)
+    stratum, cause = rng.integers(12, size=4000), rng.integers(2, size=4000)
+    effect = (rng.random(4000) < 0.2 + 0.04 * stratum + 0.06 * cause).astype(int)
+    levels = [tuple(map(str, range(count))) for count in (12, 2, 2)]
+    table = Table.of_categories("SCE", levels, np.column_stack([stratum, cause, effect]).astype(float))
+    excess = variance = 0
+    for s in range(12):
+        c, e = cause[stratum == s], effect[stratum == s]
+        excess += (c * e).sum() - c.sum() * e.mean()
+        variance += c.var() * e.var() * len(c) ** 2 / (len(c) - 1)
+    gain = fit(table, [(0, 2), (1, 2)]) - fit(table, [(0, 2)])
+    assert 4 < gain == pytest.approx(excess**2 / variance / 2 - 1 - 1.2, abs=0.1)
+
+
+def test_thin_tables_earn_nothing_from_hidden_causes():
+    codes = np.random.default_rng(0).integers(4, size=(300, 8)).astype(float)
+    table = Table.of_categories("ABCDEFGH", [tuple("wxyz")] * 8, codes)
+    for count in (2, 3, 4):
+        ties = [(a, b) for a in range(count) for b in range(a)]
+        for parents in range(5):
+            assert fit(table, [(4 + v, v % count) for v in range(parents)], ties) < 5

@@ -5,6 +5,7 @@ import random
 from itertools import permutations
 
 import numpy as np
+import pandas as pd
 import pytest
 from reference import Dag, random_dag
 from scipy import stats
@@ -133,3 +134,31 @@ def test_adjust_gives_the_least_squares_coefficient(sample):
     assert estimate["coefficient"] == pytest.approx(slopes[0]) and estimate["rows"] == len(rows)
     assert estimate["interval"] == pytest.approx(stats.t.interval(0.95, len(rows) - 3, slopes[0], error))
     assert "95% interval" in str(result)
+
+
+@pytest.mark.parametrize("method", ["fci", "fci+", "rfci"])
+def test_a_search_by_tests_has_the_fit_check_too(sample, method):
+    frame = sample(Y, 2000)
+    assert fci_asp.ask(frame, "C causes D", method=method).verdict == "yes"
+    frame["D"] += 0.15 * frame.A + 0.15 * frame.B
+    graph = fci_asp.pag(frame, method=method, alpha=1e-30)  # so small a level removes the two weak edges
+    assert ("C", "-->", "D") in graph.edges
+    assert {r["statement"] for r in graph.to_json()["fit"]["rejected"]} == {"A _||_ D | C", "B _||_ D | C"}
+    assert graph.ask("C causes D").because == "weak-support"
+
+
+def test_a_no_is_weak_where_many_faint_edges_could_overturn_it(spec):
+    rng, columns = np.random.default_rng(0), {}
+    for chain in "AB":
+        columns[f"{chain}0"] = rng.integers(2, size=3000)
+        for n in range(1, 7):
+            columns[f"{chain}{n}"] = columns[f"{chain}{n - 1}"] ^ (rng.random(3000) < 0.2)
+    frame = pd.DataFrame(columns).map(["off", "on"].__getitem__)
+    orders = [" before ".join(f"{chain}{n}" for n in range(7)) for chain in "AB"]
+    graph = fci_asp.pag(frame, know=[*orders, "B0 does not cause A6"])
+    for source in (graph, spec(json.dumps(graph.to_json()), "result.json")):
+        table = fci_asp.causes(source)
+        assert (table["A0", "B6"], table["A6", "B0"], table["B0", "A6"]) == ("unknown", "no", "no")
+        doubted = fci_asp.ask(source, "A0 does not cause B6")
+        assert (doubted.leaning, doubted.support) == ("yes", table.support("A0", "B6"))
+        assert fci_asp.ask(source, "{A0, A6} causes B0").verdict == "no"

@@ -225,7 +225,7 @@ def test_a_time_limit_does_not_change_what_compare_compares(run, spec):
 
 
 def test_python_exits_cleanly_after_it_has_abandoned_the_grounder(spec):
-    script = "import sys, fci_asp; print(fci_asp.causes(sys.argv[1], time_limit=0.3).exit_status)"
+    script = "import sys, fci_asp; print(fci_asp.causes(sys.argv[1], know='X0 before X1', time_limit=0.3).exit_status)"
     done = subprocess.run([sys.executable, "-c", script, spec(chain(700))], capture_output=True, check=False)
     assert (done.returncode, done.stdout.strip()) == (0, b"3")
 

@@ -208,7 +208,7 @@ def test_a_hopeless_search_is_refused_and_limits_cut_it():
         fci_asp.pag(frame, method="ci")
     shallow = fci_asp.pag(frame, method="fci", depth=1).to_json()
     assert not shallow["complete"]
-    assert max(len(given) for _, _, given, _, _ in shallow["study"]["evidence"]["separations"]) == 1
+    assert max(len(given) for _, _, given, _, _ in shallow["study"]["evidence"]["graph"]["separations"]) == 1
     assert fci_asp.pag(frame, method="fci+", depth=30).complete
     cut = fci_asp.pag(frame, method="fci", time_limit=1.5)
     assert cut.edges and not cut.complete and cut.exit_status == 3

@@ -11,7 +11,7 @@ from reference import Dag, equivalent, random_dag
 
 import fci_asp
 from fci_asp.api import dossier
-from fci_asp.reasoning.entailment import MAX_ALL_PAIRS_VARIABLES
+from fci_asp.reasoning.cause_tables import MAX_ALL_PAIRS_VARIABLES
 
 
 class Page:

@@ -66,10 +66,9 @@ class Weighing:
         redundant = ("faces", "heuristic") if selection else ("faces", "implied", "heuristic")
         extra = [f"exact/{name}.lp" for name in redundant if name in speedups]
         text += "separable(A,B) :- separated(A,B,_)."
-        shown = "#show arc/2. #show bidirected/2. #show cause(A,B) : ancestor(A,B), observed(B), A != B."
+        shown = "#show arc/2. #show bidirected/2."
         encodings = [guess, "exact/costs.lp", "exact/causes.lp", "claims/claims.lp", *extra]
         self.program = Program(encodings, text + shown, flags=["--heuristic=Domain"] * ("heuristic" in speedups))
-        self._ceilings: set[int] = set()
 
     @lazy
     def root(self) -> Branch:
@@ -91,14 +90,6 @@ class Weighing:
         survey = _Survey(self, below)
         survey.run()
         return {(a, b) for a, b, answer in survey.seen if answer == "yes" and (a, b, "no") in survey.seen}
-
-    def within(self, ceiling: int) -> dict[str, bool]:
-        """The assumption that a model costs less than this."""
-        if ceiling not in self._ceilings:
-            self._ceilings.add(ceiling)
-            spare = ceiling - self.floor
-            self.program.add(f"{{below({ceiling})}}. :- below({ceiling}), #sum {{ W,Why : cost(W,Why) }} >= {spare}.")
-        return {f"below({other})": other == ceiling for other in self._ceilings}
 
 
 class _Search:

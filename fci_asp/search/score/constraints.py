@@ -13,7 +13,7 @@ from fci_asp.graphs.model import Pair, closure
 from fci_asp.language.claims import Statement
 from fci_asp.search.score.state import ARC, BACK, HIDDEN, Links, Rules, State, spread, stamp
 from fci_asp.solver.claims import Group, parts
-from fci_asp.statistics.scores.compiling import inner
+from fci_asp.statistics.scores.compiling import as_int, inner
 from fci_asp.statistics.table import Integers
 
 # A check is a row: its relation, whether that is wanted, and the bounds of two groups and a given set in `groups`.
@@ -23,10 +23,14 @@ _ANY = ARC | BACK | HIDDEN
 
 
 def compile_knowledge(
-    knowledge: Sequence[Statement], size: int, selection: bool
+    knowledge: Sequence[Statement], size: int, hidden: int, selection: bool
 ) -> tuple[Links, Integers, Integers, set[Pair]]:
-    """The barred links, the checks with their groups, and the pairs that may need a link whatever the data say."""
-    barred = np.zeros((size, size), np.uint8)
+    """The barred links, the checks with their groups, and the pairs that may need a link whatever the data say.
+
+    After the `size` observed variables come `hidden` ones, which have arcs only.
+    """
+    barred = np.full((size + hidden, size + hidden), HIDDEN, np.uint8)
+    barred[:size, :size] = 0
     checks: list[list[int]] = []
     groups: list[int] = []
     wanted: set[Pair] = set()
@@ -47,7 +51,7 @@ def compile_knowledge(
             bar(first, second, _ANY, _ANY)
         elif not selection:
             bar(first, second, HIDDEN, HIDDEN)
-        if linked or relation not in (_DIRECTLY, _SHARES_HIDDEN):
+        if linked or hidden or relation not in (_DIRECTLY, _SHARES_HIDDEN):
             checks.append([relation, holds, len(groups)])
             for group in (first, second, sorted(given)):
                 groups += group
@@ -86,32 +90,44 @@ def failures(rules: Rules, state: State) -> int:
         if relation == _CAUSES and not holds:
             for i in range(len(first)):
                 state.stamps[3, i] = first[i]
-            mark = spread(state, len(first), ARC)
+            mark = spread(state, len(first), ARC, as_int(0))
             for b in second:
                 failed += state.stamps[2, b] == mark
             continue
         for a in first:
-            state.stamps[3, 0] = a
-            mark = spread(state, int(relation == _CAUSES), ARC)
+            mark = _effects(rules, state, a, relation)
             for b in second:
                 if a == b:
                     continue
-                if relation == _CAUSES:
+                if relation in (_CAUSES, _DIRECTLY):
                     found = state.stamps[2, b] == mark
-                elif relation in (_DIRECTLY, _SHARES_HIDDEN):
-                    found = state.links[a, b] & (ARC if relation == _DIRECTLY else HIDDEN) > 0
+                elif relation == _SHARES_HIDDEN:
+                    found = state.stamps[2, b] == mark or state.links[a, b] & HIDDEN > 0
                 else:
-                    found = _connected(state, a, b, given, relation == _ADJACENT) == (relation == _ADJACENT)
+                    found = _connected(rules, state, a, b, given, relation == _ADJACENT) == (relation == _ADJACENT)
                 failed += found != holds
     return failed
 
 
 @inner
-def _connected(state: State, a: int, b: int, given: Integers, given_ancestors: bool) -> bool:
+def _effects(rules: Rules, state: State, a: int, relation: int) -> int:
+    """Stamp the effects of a, or its direct effects, or those of its hidden causes. Returns the stamp."""
+    stack, count = state.stamps[3], as_int(relation in (_CAUSES, _DIRECTLY, _SHARES_HIDDEN))
+    stack[0] = a
+    if relation == _SHARES_HIDDEN:
+        mark, count = spread(state, count, BACK, rules.observed), 0
+        for v in range(rules.observed, len(state.keys)):
+            stack[count] = v
+            count += state.stamps[2, v] == mark
+    return spread(state, count, ARC, rules.observed * (relation != _CAUSES))
+
+
+@inner
+def _connected(rules: Rules, state: State, a: int, b: int, given: Integers, given_ancestors: bool) -> bool:
     """Does an open walk join a and b, given the set or else their ancestors?"""
     stack, inside = state.stamps[3], state.stamps[2]
     stack[0], stack[1] = a, b
-    member = spread(state, 2 * given_ancestors, BACK)
+    member = spread(state, 2 * given_ancestors, BACK, as_int(0))
     for v in given:
         inside[v] = member
     seen, mark, size = state.stamps[0], stamp(state), len(state.keys)
@@ -121,7 +137,7 @@ def _connected(state: State, a: int, b: int, given: Integers, given_ancestors: b
         v, at_head = stack[count] % size, stack[count] >= size
         if v == a:
             leaving = _ANY
-        elif inside[v] == member:
+        elif inside[v] == member and v < rules.observed:
             leaving = BACK | HIDDEN if at_head else 0
         else:
             leaving = ARC if at_head else _ANY

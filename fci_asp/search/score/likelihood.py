@@ -35,4 +35,4 @@ def _correlated(design: Design, arcs: Integers) -> int:
 
 
 def _arcs(design: Design) -> Integers:
-    return Climber(design, design.scorer(1.0), (), False).start(np.random.default_rng(0), 1)
+    return Climber(design, 1.0).start(np.random.default_rng(0), 1)

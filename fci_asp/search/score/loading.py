@@ -10,6 +10,7 @@ from fci_asp import running
 from fci_asp.errors import TimeLimitError
 from fci_asp.search.score.chains import Climber
 from fci_asp.search.score.screening import ALL_PAIRS_UP_TO
+from fci_asp.statistics.scores.classes import with_classes
 from fci_asp.statistics.scores.design import straight_designs
 from fci_asp.statistics.table import Table
 
@@ -37,5 +38,7 @@ def _exercise() -> None:
     """Call each compiled function once."""
     size, random = ALL_PAIRS_UP_TO + 1, np.random.default_rng(0)
     [design] = straight_designs(Table.of_covariance([""] * size, np.eye(size), 100))
-    climber = Climber(design, design.scorer(1.0), (), False)
+    climber = Climber(design, 1.0)
     next(climber.chain(climber.start(random, 1), random, 0))
+    [design] = straight_designs(Table.of_categories("AB", [("no", "yes")] * 2, np.eye(2)))
+    with_classes(design, [0, 1], random)

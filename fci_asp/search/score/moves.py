@@ -43,9 +43,9 @@ def _edges(state: State) -> int:
 @inner
 def _improve(scorer: Scorer, rules: Rules, state: State, a: int, b: int, options: int) -> float:
     """Give this pair the best of its first few links: none, a -> b, a <- b, a <-> b."""
-    old, best, chosen = state.links[a, b], _GAIN, -1
+    old, best, chosen = state.links[a, b], _GAIN, as_int(-1)
     for option in range(options if state.totals[CHANGES] < MAX_CHANGES else 0):
-        link = HIDDEN if option == 3 else option
+        link = as_int(HIDDEN if option == 3 else option)
         if link != old and not link & ~old & rules.barred[a, b]:
             change = gain(scorer, state, a, b, link, as_bool(False))
             if change > best and permitted(rules, state, a, b, link):
@@ -77,13 +77,13 @@ def _can_be_scored(scorer: Scorer, state: State) -> bool:
     """The score of categories needs districts in which no member causes another."""
     for v in range(len(scorer.tables.levels)):
         state.stamps[3, 0] = v
-        mark, count = spread(state, as_int(1), HIDDEN), 0
+        mark, count = spread(state, as_int(1), HIDDEN, as_int(0)), 0
         if state.stamps[2, v] == mark:
             for other in range(len(state.keys)):
                 state.stamps[1, count] = other
                 count += state.stamps[2, other] == mark
             state.stamps[3, 0] = v
-            mark = spread(state, as_int(1), ARC)
+            mark = spread(state, as_int(1), ARC, as_int(0))
             for i in range(count):
                 if state.stamps[2, state.stamps[1, i]] == mark:
                     return False
@@ -92,7 +92,7 @@ def _can_be_scored(scorer: Scorer, state: State) -> bool:
 
 @entry
 def walk(
-    scorer: Scorer, rules: Rules, state: State, temperature: float, surcharge: float, effort: float
+    scorer: Scorer, rules: Rules, state: State, temperature: float, surcharge: float, effort: float, among: Integers
 ) -> tuple[float, int]:
     """Take Metropolis steps until the effort is spent. Returns the gain, and how often knowledge still fails.
 
@@ -103,7 +103,7 @@ def walk(
     failed = failures(rules, state)
     while scorer.effort[0] < stop:
         scorer.effort[0] += 0.05 + failed * size / 100
-        a = _pick(state, size)
+        a = as_int(among[_pick(state, len(among))])
         on_edge = uniform(state.random) < _ON_EDGE and state.neighbours[a, -1] > 0
         if on_edge:
             b = as_int(state.neighbours[a, _pick(state, state.neighbours[a, -1])])

@@ -38,6 +38,20 @@ def _score(scorer: Scorer, key: Key, child: int, parents: Integers, count: int) 
     return known
 
 
+@tiny
+def _stop(rules: Rules, child: int) -> int:
+    """A hub's parents are sought among its strongest partners only."""
+    return int(min(rules.first[child + 1], rules.first[child] + MAX_REGRESSORS))
+
+
+@inner
+def _may_be_parent(rules: Rules, v: int, child: int) -> bool:
+    found = False
+    for at in range(rules.first[child], _stop(rules, child)):
+        found |= rules.candidates[at] == v
+    return found
+
+
 @inner
 def choose_parents(scorer: Scorer, rules: Rules, order: Order, child: int, price: float) -> float:
     """Grow the child's parents from the earlier variables, then shrink them. `price` is added to that of an edge."""
@@ -45,7 +59,7 @@ def choose_parents(scorer: Scorer, rules: Rules, order: Order, child: int, price
     best = _score(scorer, key, child, parents, as_int(0))
     while count < MAX_REGRESSORS:
         chosen = -1
-        for at in range(rules.first[child], rules.first[child + 1]):
+        for at in range(rules.first[child], _stop(rules, child)):
             v = rules.candidates[at]
             if order.place[v] < order.place[child] and not rules.barred[v, child] & ARC:
                 taken = False
@@ -94,13 +108,13 @@ def move(scorer: Scorer, rules: Rules, order: Order, v: int, price: float) -> bo
     if not count:
         return False
     home, best_place = place[v], place[v]
-    others, best, current = 0.0, -np.inf, 0.0
+    own, others, best, current = 0.0, 0.0, -np.inf, 0.0
     for slot in range(count + 1):
         low = place[near[slot - 1]] if slot else place[near[0]] - 2
         high = place[near[slot]] if slot < count else low + 2
         place[v] = low + (high - low) * (0.4 + 0.2 * v / len(place))
-        if slot:  # v has just passed this one, whose score was last found with v at home
-            passed = near[slot - 1]
+        passed = near[max(slot - 1, 0)]  # v has just passed this one, whose score was last found with v at home
+        if slot and _may_be_parent(rules, v, passed):
             there = order.scores[passed]
             if low < home:
                 here, place[v] = place[v], -np.inf
@@ -108,7 +122,9 @@ def move(scorer: Scorer, rules: Rules, order: Order, v: int, price: float) -> bo
                 place[v] = here
             else:
                 others += choose_parents(scorer, rules, order, passed, price) - there
-        total = others + choose_parents(scorer, rules, order, v, price)
+        if not slot or _may_be_parent(rules, passed, v):
+            own = choose_parents(scorer, rules, order, v, price)
+        total = others + own
         if (not slot or low < home) and (slot == count or home <= high):
             current = total
         if total > best:
@@ -117,7 +133,7 @@ def move(scorer: Scorer, rules: Rules, order: Order, v: int, price: float) -> bo
     place[v] = best_place if improved else home
     choose_parents(scorer, rules, order, v, price)
     for i in range(count):
-        if (place[v] < place[near[i]]) == (home < place[near[i]]):
+        if (place[v] < place[near[i]]) == (home < place[near[i]]) and _may_be_parent(rules, v, near[i]):
             choose_parents(scorer, rules, order, near[i], price)
     return improved
 

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fci_asp import running
 from fci_asp.graphs.model import Pair
@@ -16,24 +17,32 @@ _STEPS = 14  # and at most this many for what they add to a regression
 _CLEAR = 6.0  # a chi-squared statistic on one degree of freedom
 
 
-def candidates(design: Design, wanted: Collection[Pair]) -> tuple[Integers, Integers]:
-    """Each variable's partners, one list after another, and where each list starts."""
+def promising(design: Design) -> NDArray[np.bool_]:
+    """A symmetric matrix over the observed variables."""
     size = len(design.columns)
-    chosen = np.full((size, size), size <= ALL_PAIRS_UP_TO)
+    chosen = np.full((size, size), len(design.table.names) <= ALL_PAIRS_UP_TO)
     owner = np.repeat(np.arange(size), design.columns[:, 1])
     room = np.zeros((_STEPS + 2, len(owner)))
-    for v, (start, _, outputs) in enumerate(design.columns.tolist() if size > ALL_PAIRS_UP_TO else ()):
+    for v, (start, _, outputs) in enumerate(design.columns.tolist() if not chosen[0, 0] else ()):
         running.check_time()
         for column in range(start, start + outputs):
             strength = np.where(owner == v, 0, design.gram[column] ** 2)
             strongest = np.argpartition(-strength, _STRONGEST)[:_STRONGEST]
             chosen[v, owner[strongest[strength[strongest] * design.table.rows > _CLEAR]]] = True
             _select_forward(design.gram, owner, column, design.table.rows, room, chosen[v])
+    observed = chosen[: len(design.table.names), : len(design.table.names)]
+    return np.asarray(observed | observed.T)
+
+
+def candidates(design: Design, pairs: NDArray[np.bool_], wanted: Collection[Pair]) -> tuple[Integers, Integers]:
+    """Where each variable's partners start, and then all of them, strongest first. A hidden variable has any."""
+    chosen = np.pad(pairs, (0, design.hidden), constant_values=True)
     for a, b in wanted:
-        chosen[a, b] = True
-    chosen |= chosen.T
+        chosen[a, b] = chosen[b, a] = True
     np.fill_diagonal(chosen, False)
-    return np.concatenate([[0], chosen.sum(axis=1).cumsum()]), np.ascontiguousarray(np.nonzero(chosen)[1])
+    owners, partners = np.nonzero(chosen)
+    strength = abs(design.gram[design.columns[owners, 0], design.columns[partners, 0]]).round(9)
+    return np.searchsorted(owners, np.arange(len(chosen) + 1)), partners[np.lexsort([-strength, owners])]
 
 
 @entry

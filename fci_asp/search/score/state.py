@@ -42,6 +42,7 @@ class Rules(NamedTuple):
     barred: Links
     checks: Integers  # see constraints.py
     groups: Integers
+    observed: int  # the variables from this number on are hidden
 
 
 class State(NamedTuple):
@@ -72,6 +73,15 @@ def new_state(size: int, seed: int) -> State:
         np.zeros((2, MAX_DISTRICT_COLUMNS, MAX_REGRESSORS + 2), np.int64),
         np.array([seed], np.uint64),
     )
+
+
+def parents_in(links: Integers, size: int) -> list[set[int]]:
+    """Each row of `links` is (a, b, link)."""
+    parents: list[set[int]] = [set() for _ in range(size)]
+    for a, b, link in links.tolist():
+        if link & (ARC | BACK):
+            parents[b if link & ARC else a].add(a if link & ARC else b)
+    return parents
 
 
 @tiny
@@ -133,7 +143,7 @@ def _rescore(scorer: Scorer, state: State, v: int, mark: int, keep: bool) -> flo
     """How the score of v's district has changed. Its members get the mark, and their new shares if `keep`."""
     marks, members = state.stamps[0], state.stamps[1]
     members[0], marks[v] = v, mark
-    count, done, key, old = 1, 0, Key(0), 0.0
+    count, done, key, old = as_int(1), 0, Key(0), 0.0
     while done < count:
         member = members[done]
         done += 1
@@ -210,9 +220,9 @@ def take_back(scorer: Scorer, state: State) -> None:
 
 
 @tiny
-def spread(state: State, count: int, along: int) -> int:
+def spread(state: State, count: int, along: int, through: int) -> int:
     """Stamp all that lies one or more such links away from the first `count` variables of the stack, `stamps[3]`.
-    The stamps go in `stamps[2]`, and the one used is returned."""
+    Only variables numbered `through` or higher lead on. The stamps go in `stamps[2]`, and the one used is returned."""
     marks, stack, mark = state.stamps[2], state.stamps[3], stamp(state)
     while count:
         count -= 1
@@ -221,7 +231,7 @@ def spread(state: State, count: int, along: int) -> int:
             other = state.neighbours[v, i]
             if state.links[v, other] & along and marks[other] != mark:
                 marks[other], stack[count] = mark, other
-                count += 1
+                count += other >= through
     return mark
 
 
@@ -236,6 +246,6 @@ def permitted(rules: Rules, state: State, a: int, b: int, link: int) -> bool:
     cause, effect = (a, b) if link & ARC else (b, a)
     state.links[a, b], state.links[b, a] = 0, 0
     state.stamps[3, 0] = effect
-    mark = spread(state, as_int(1), ARC)
+    mark = spread(state, as_int(1), ARC, as_int(0))
     state.links[a, b], state.links[b, a] = old, mirrored(old)
     return bool(state.stamps[2, cause] != mark)

@@ -1,4 +1,8 @@
-"""The search's loops never allocate, so they are compiled without reference counts, which would double their time."""
+"""The search's loops never allocate, so they are compiled without reference counts, which would double their time.
+
+numba looks only at an entry's own file to see if its cache is stale. After editing an inner function, delete the
+`.nbi` files. Installing a release changes every file.
+"""
 
 from collections.abc import Callable
 from typing import Any, cast

@@ -1,7 +1,8 @@
 """The likelihood of categorical columns, with each row predicted from all the others.
 
 That charges for parameters as lightly as AIC does, so it sees weak edges that BIC and BDeu miss, and yet a table too
-thin to fit gains nothing. Every score is a sum of those of joint tables, so equivalent models score the same.
+thin to fit gains nothing. Scores are sums of those of joint tables, so equivalent models score the same. The exception
+is a faint edge, which may be scored by its main effect alone: that has far fewer parameters to pay for.
 """
 
 from math import log
@@ -10,31 +11,69 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fci_asp.statistics.scores.compiling import inner
-from fci_asp.statistics.scores.hashing import MEMBER, Key, recall, remember, token
+from fci_asp.statistics.scores.compiling import as_int, inner
+from fci_asp.statistics.scores.gaussian import factor
+from fci_asp.statistics.scores.hashing import MEMBER, SPOUSE, Key, recall, remember, token
 from fci_asp.statistics.table import Floats, Integers
 
+Codes = NDArray[np.uint8]
+
 MAX_CELLS = 2**15  # of one joint table
+IMAGINARY_ROWS = 50  # spread evenly over the cells of each table
 MAX_MEMBERS = 4  # of a district
 _MAX_AXES = 64
+_ROWS_A_CELL = 5  # in a thinner table, the signed sum that scores an interaction is mostly noise, and often large
+_FAR = 1e6  # a last pivot, which loses the test's statistic
+_MAX_PAIR_CELLS = 48  # of two variables whose main effect is scored
+_FAINT = 16.0  # the most that a main effect can gain: its score test overstates a strong one
+_CHOICE = 1.2  # the price of having tried a main effect too
+_RIDGE = 3.0  # keeps nearly empty cells from deciding that test
 
 
 class Counts(NamedTuple):
     """Coded columns, and room to work in."""
 
-    codes: NDArray[np.uint8]  # a row for each variable, a column for each distinct observation
+    codes: Codes  # a row for each variable, a column for each distinct observation
     repeats: NDArray[np.int32]  # how often each was seen
     levels: Integers
-    prior: float  # the imaginary sample size
+    rows: int
     cells: NDArray[np.uint16]
     tally: NDArray[np.int32]
     axes: Integers
+    room: Floats
 
 
-def counts(codes: NDArray[np.uint8], levels: Integers, prior: float) -> Counts:
-    distinct, repeats = np.unique(codes, axis=0, return_counts=True)
+def distinct_rows(codes: Codes) -> tuple[Codes, Integers, Integers]:
+    """As `np.unique` along the rows, with the inverse and the counts, but many times as fast."""
+    if not codes.shape[1]:
+        return codes[:1], np.zeros(len(codes), np.int64), np.array([len(codes)])
+    rows = np.ascontiguousarray(codes).view(f"S{codes.shape[1]}").ravel()
+    _, first, inverse, repeats = np.unique(rows, return_index=True, return_inverse=True, return_counts=True)
+    return codes[first], inverse, repeats
+
+
+def counts(
+    codes: Codes,
+) -> Counts:
+    distinct, _, repeats = distinct_rows(codes)
+    levels = distinct.max(axis=0).astype(np.int64) + 1
     room = np.zeros(len(distinct), np.uint16), np.zeros(MAX_CELLS, np.int32), np.zeros(_MAX_AXES + 1, np.int64)
-    return Counts(np.ascontiguousarray(distinct.T), repeats.astype(np.int32), levels, float(prior), *room)
+    matrix = np.zeros((_MAX_PAIR_CELLS + 3, _MAX_PAIR_CELLS + 1))
+    return Counts(np.ascontiguousarray(distinct.T), repeats.astype(np.int32), levels, len(codes), *room, matrix)
+
+
+@inner
+def _count(data: Counts, count: int) -> None:
+    """Tally the table whose axes are the first `count` of `data.axes`. The caller clears it."""
+    cells, tally, repeats = data.cells, data.tally, data.repeats
+    for row in range(len(cells)):
+        cells[row] = 0
+    for i in range(count):
+        levels, codes = np.uint16(data.levels[data.axes[i]]), data.codes[data.axes[i]]
+        for row in range(len(cells)):
+            cells[row] = cells[row] * levels + codes[row]
+    for row in range(len(cells)):
+        tally[cells[row]] += repeats[row]
 
 
 @inner
@@ -49,32 +88,81 @@ def _joint(data: Counts, memory: Floats, count: int) -> float:
     known = recall(memory, key)
     if not np.isnan(known) and count:
         return known
-    cells, tally, repeats = data.cells, data.tally, data.repeats
-    for row in range(len(cells)):
-        cells[row] = 0
-    for i in range(count):
-        levels, codes = np.uint16(data.levels[data.axes[i]]), data.codes[data.axes[i]]
-        for row in range(len(cells)):
-            cells[row] = cells[row] * levels + codes[row]
-    for row in range(len(cells)):
-        tally[cells[row]] += repeats[row]
-    each, total, rows = data.prior / size, 0.0, 0
+    _count(data, count)
+    each, total, rows, tally = IMAGINARY_ROWS / size, 0.0, 0, data.tally
     for cell in range(size):
         if tally[cell]:
             total += tally[cell] * log(each + tally[cell] - 1)
             rows += tally[cell]
             tally[cell] = 0
-    return remember(memory, key, total - rows * log(data.prior + rows - 1))
+    return remember(memory, key, total - rows * log(IMAGINARY_ROWS + rows - 1))
+
+
+@inner
+def _main_effect(data: Counts, memory: Floats, given: int) -> float:
+    """What a tie between two variables gains if it is alike in all strata of the first `given` axes. The two are the
+    next axes. It is half the Cochran-Mantel-Haenszel statistic, less its degrees of freedom."""
+    axes, tally, room = data.axes, data.tally, data.room
+    height, width = data.levels[axes[given]], data.levels[axes[given + 1]]
+    key, strata, last = token(axes[given], SPOUSE) ^ token(axes[given + 1], SPOUSE), 1, height * width
+    for i in range(given):
+        key ^= token(axes[i], MEMBER)
+        strata *= data.levels[axes[i]]
+    if last > _MAX_PAIR_CELLS or not given:
+        return -np.inf
+    known = recall(memory, key)
+    if not np.isnan(known):
+        return known
+    _count(data, given + 2)
+    across, down = room[-1], room[-2]
+    for i in range(last + 1):  # the covariances of the cells, and in the last row their excess counts
+        for j in range(i + 1):
+            room[i, j] = _RIDGE * (i == j)
+    room[last, last] = _FAR
+    for start in range(0, strata * last, last):
+        total = 0
+        for i in range(max(height, width)):
+            across[i] = down[i] = 0
+        for a in range(height):
+            for b in range(width):
+                seen = tally[start + a * width + b]
+                across[a] += seen
+                down[b] += seen
+                total += seen
+                room[last, a * width + b] += seen
+                tally[start + a * width + b] = 0
+        for a in range(height):
+            for b in range(width if across[a] else 0):
+                expected = across[a] * down[b] / total
+                room[last, a * width + b] -= expected
+                for c in range(a + 1 if expected and total > 1 else 0):
+                    weight = expected * total / (total - 1) * ((a == c) - across[c] / total)
+                    for d in range(width):
+                        room[a * width + b, c * width + d] += weight * ((b == d) - down[d] / total)
+    factor(room, last + 1)
+    return remember(memory, key, min((_FAR - room[last, last]) / 2 - (height - 1) * (width - 1) - _CHOICE, _FAINT))
 
 
 @inner
 def conditional(data: Counts, memory: Floats, child: int, parents: Integers, count: int) -> float:
-    """The score of a district of one."""
-    for i in range(count):
-        data.axes[i] = parents[i]
-    data.axes[count] = child
-    together = _joint(data, memory, count + 1)
-    return together - _joint(data, memory, count) if count and together > -np.inf else together
+    """The score of a variable given its parents, of which one may have a main effect alone."""
+    best = -np.inf
+    for left_out in range(count, -1, -1):
+        size = as_int(0)
+        for i in range(count):
+            data.axes[size] = parents[i]
+            size += i != left_out
+        data.axes[size] = child
+        score = _joint(data, memory, size + 1)
+        if score == -np.inf:
+            return score
+        score -= _joint(data, memory, size) if size else 0.0
+        if left_out == count:
+            best = score
+        elif score + _FAINT > best:
+            data.axes[size + 1] = parents[left_out]
+            best = max(best, score + _main_effect(data, memory, size))
+    return best
 
 
 @inner
@@ -87,7 +175,7 @@ def district(data: Counts, memory: Floats, members: Integers, count: int, parent
     for head in range(1, 1 << count):
         if not _connected(head, count, tied):
             continue
-        tail = 0
+        tail = as_int(0)
         for m in range(count):
             for place in range(parents[m, -1] if head >> m & 1 else 0):
                 parent, seen = parents[m, place], False
@@ -100,19 +188,37 @@ def district(data: Counts, memory: Floats, members: Integers, count: int, parent
                     return -np.inf
                 data.axes[tail] = parent
                 tail += not seen
-        for part in range(head + 1):
-            if part & ~head:
-                continue
-            size, sign = tail, 1
-            for m in range(count):
-                data.axes[size] = members[m]
-                size += part >> m & 1
-                sign *= -1 if (head & ~part) >> m & 1 else 1
-            score = _joint(data, memory, size) if size else 0.0
-            if score == -np.inf:
-                return score
-            total += sign * score
+        if head & head - 1:
+            total += _interaction(data, memory, members, count, head, tail)
+        else:
+            m = 0
+            while head >> m + 1:
+                m += 1
+            total += conditional(data, memory, members[m], parents[m], tail)
     return total
+
+
+@inner
+def _interaction(data: Counts, memory: Floats, members: Integers, count: int, head: int, tail: int) -> float:
+    """Of the members that the bits of `head` choose, given the first `tail` axes."""
+    total, size, cells = 0.0, tail, 1.0
+    for i in range(tail + count):
+        cells *= data.levels[data.axes[i]] if i < tail else data.levels[members[i - tail]] ** (head >> i - tail & 1)
+    if cells * _ROWS_A_CELL > data.rows:
+        return -np.inf
+    for part in range(head + 1):
+        if part & ~head:
+            continue
+        size, sign = tail, 1
+        for m in range(count):
+            data.axes[size] = members[m]
+            size += part >> m & 1
+            sign *= -1 if (head & ~part) >> m & 1 else 1
+        score = _joint(data, memory, size) if size else 0.0
+        if score == -np.inf:
+            return score
+        total += sign * score
+    return max(total, _main_effect(data, memory, tail)) if size == tail + 2 and total < _FAINT else total
 
 
 @inner

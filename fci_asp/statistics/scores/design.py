@@ -1,6 +1,6 @@
 """Which likelihood suits a table, and the figures that it needs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import log
 
 import numpy as np
@@ -11,6 +11,8 @@ from fci_asp.statistics.scores.missing import expected_correlation
 from fci_asp.statistics.scores.scorer import Scorer, calibrate
 from fci_asp.statistics.table import Floats, Integers, Table
 
+Term = tuple[int, list[int]]  # a factor of a density: that of these variables, to the power 1 or -1
+
 LIKELIHOODS = {
     "linear": "linear effects",
     "ranks": "linear effects on ranks",
@@ -20,7 +22,6 @@ LIKELIHOODS = {
 
 _FURTHER_PARAMETER = 0.3  # times ln n; BIC's 0.5 loses edges of variables with several columns
 _TABLE_EDGE = 3.2  # the score of tables charges for parameters by itself, so this is for the edge as such
-_IMAGINARY_ROWS = 50
 _MAX_TABLE_LEVELS = 12
 _COMPLETE_SHARE = 0.9  # of the rows, for tables, which use no others
 _MAX_CURVED_VARIABLES = 1_000
@@ -37,19 +38,30 @@ class Design:
     columns: Integers
     table: Table  # on the scale that is fitted
     observed: Floats  # the share of each variable's cells that are not missing
+    codes: counts.Codes  # the levels, for `tables`; otherwise empty
+    entropy: float = 0.0  # what the score of a model gains when its hidden columns are summed out again
+
+    @property
+    def hidden(self) -> int:
+        """How many variables follow those of the table."""
+        return len(self.columns) - len(self.table.names)
+
+    def extended(self, correlations: Floats) -> "Design":
+        """With one more hidden variable, which has these correlations with the columns."""
+        gram = np.block([[self.gram, correlations[:, None]], [correlations, np.ones(1)]])
+        columns = np.vstack([self.columns, [len(self.gram), 1, 1]])
+        return replace(self, gram=gram, columns=columns, observed=np.append(self.observed, self.observed.mean()))
 
     def scorer(self, penalty: float) -> Scorer:
         """With `penalty` 1, an edge with one parameter has BIC's price."""
         size = len(self.columns)
-        codes, levels = np.zeros((1, 1), np.uint8), np.zeros(0, np.int64)
         price, each = penalty * log(self.table.rows) / 2, penalty * log(self.table.rows) * _FURTHER_PARAMETER
-        if self.likelihood == "tables" and self.table.values is not None:
-            codes, levels = self.table.values.astype(np.uint8), np.array([len(of) for of in self.table.levels])
+        if self.likelihood == "tables":
             price, each = penalty * _TABLE_EDGE, 0.0
         memory = np.full((1 << min(max(size * 4096, 1).bit_length(), 22), 2), -1.0)
         inflation = 1 / (self.observed * self.observed.mean() ** 0.5)
         normal = gaussian.gaussian(self.gram, self.columns, self.table.rows)
-        tables = counts.counts(codes, levels, _IMAGINARY_ROWS)
+        tables = counts.counts(self.codes)
         scorer = Scorer(normal, tables, price, each, inflation, np.zeros(size), memory, np.zeros(1))
         calibrate(scorer, np.zeros(1, np.int64))
         return scorer
@@ -102,4 +114,5 @@ def _design(likelihood: str, table: Table) -> Design:
     else:
         gram, columns = table.correlation, np.column_stack([np.arange(size), np.ones((size, 2), np.int64)])
     gram, columns = np.ascontiguousarray(gram), np.ascontiguousarray(columns)
-    return Design(likelihood, gram, columns, table, observed)
+    codes = np.asarray(table.values if likelihood == "tables" else np.zeros((1, 0))).astype(np.uint8)
+    return Design(likelihood, gram, columns, table, observed, codes)

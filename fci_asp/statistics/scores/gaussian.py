@@ -35,7 +35,7 @@ def gaussian(gram: Floats, columns: Integers, rows: float) -> Gaussian:
 
 
 @inner
-def _factor(matrix: Floats, size: int) -> None:
+def factor(matrix: Floats, size: int) -> None:
     """L D L' in place, from the lower triangle, with D on the diagonal. Redundant columns get no weight."""
     for i in range(size):
         for j in range(i):
@@ -72,7 +72,7 @@ def regression(data: Gaussian, child: int, parents: Integers, count: int) -> flo
     for i in range(size):
         for j in range(i + 1):
             matrix[i, j] = data.gram[chosen[i], chosen[j]]
-    _factor(matrix, size)
+    factor(matrix, size)
     fit = 0.0
     for i in range(size - outputs, size):
         fit -= data.rows / 2 * log(matrix[i, i])
@@ -184,7 +184,7 @@ def _refit(data: Gaussian, size: int, i: int, with_spouses: bool) -> float:
     for t in range(own + 1):
         for k in range(t + 1):
             normal[linked + t, linked + k] = gram[regressors[i, t], regressors[i, k]]
-    _factor(normal, last + 1)
+    factor(normal, last + 1)
     for t in range(last - 1, 0, -1):  # back-substitution leaves the coefficients in the last row
         for k in range(t):
             normal[last, k] -= normal[t, k] * normal[last, t]

@@ -1,0 +1,41 @@
+"""From the search's links to a model, and back."""
+
+from collections import Counter, defaultdict
+from itertools import combinations, islice
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fci_asp.graphs.members import fresh_names
+from fci_asp.graphs.model import Model, Pair
+from fci_asp.search.canonical import Canonical
+from fci_asp.search.feasible import some_model
+from fci_asp.search.score.state import ARC, BACK, HIDDEN
+from fci_asp.statistics.table import Integers
+
+
+def model_of(links: Integers, canonical: Canonical, unconfounded: NDArray[np.bool_]) -> Model:
+    """In the user's order of variables."""
+    variables, rows = canonical.names, links.tolist()
+    latent = tuple(islice(fresh_names("L", variables), max(links[:, 1].max(initial=0) + 1 - len(variables), 0)))
+    names = (*canonical.table.names, *latent)
+    arcs = [(names[a], names[b]) for a, b, link in rows if link & ARC]
+    arcs += [(names[b], names[a]) for a, b, link in rows if link & BACK]
+    hidden = [(a, b) for a, b, link in rows if link & HIDDEN] + list(combinations(canonical.context, 2))
+    # Where knowledge rules out a hidden cause, selection can tie the pair in just the same way.
+    through = [pair for pair in hidden if canonical.options.selection and unconfounded[pair]]
+    selected = dict(zip(through, fresh_names("S", variables), strict=False))
+    bidirected = [(names[a], names[b]) for a, b in hidden if (a, b) not in selected]
+    bidirected += [(names[end], name) for pair, name in selected.items() for end in pair]
+    everyone = (*variables, *selected.values(), *latent)
+    return Model(everyone, tuple(arcs), tuple(bidirected), frozenset(latent), frozenset(selected.values()))
+
+
+def links_of_knowledge(canonical: Canonical) -> Integers:
+    """A start for knowledge that a walk could not come to obey."""
+    atoms = some_model(canonical.knowledge, len(canonical.names), canonical.options.selection) or defaultdict(list)
+    links: Counter[Pair] = Counter()
+    for predicate, forward, backward in (("arc", ARC, BACK), ("bidirected", HIDDEN, HIDDEN)):
+        for a, b in (pair for pair in atoms[predicate] if isinstance(pair[1], int)):
+            links[min(a, b), max(a, b)] += forward if a < b else backward
+    return np.array([(*pair, link) for pair, link in sorted(links.items())], np.int64).reshape(-1, 3)

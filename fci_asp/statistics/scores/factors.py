@@ -1,0 +1,74 @@
+"""Hidden variables that are numbers: their expected correlations with the columns of a design."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from fci_asp import running
+from fci_asp.statistics.scores.design import Design, Term
+from fci_asp.statistics.table import Floats, Integers
+
+_STEPS = 40
+_SETTLED = 0.02  # a step that moves no correlation by this many standard errors is the last
+_RIDGE = 1e-7  # for columns that repeat others
+_COPY = 0.8  # the share of its variance
+_GUESSED = 0.8  # the share of a new factor's variance that its members are taken to show
+
+
+def with_factor(design: Design, members: Sequence[int]) -> Design:
+    """One more hidden variable, which starts near the members' first principal component."""
+    chosen = _columns(design, members)
+    values, vectors = np.linalg.eigh(design.gram[np.ix_(chosen, chosen)])
+    return design.extended(design.gram[:, chosen] @ vectors[:, -1] * (_GUESSED / values[-1]) ** 0.5)
+
+
+def refitted(design: Design, terms: Sequence[Term]) -> Design:
+    """Expectation-maximisation, for the model whose density is the product of these terms."""
+    used = _columns(design, sorted({v for _, variables in terms for v in variables}))
+    gram, seen = design.gram[np.ix_(used, used)], len(used) - design.hidden
+    by_size: dict[tuple[int, int], list[Integers]] = defaultdict(list)
+    for sign, variables in terms:
+        places = np.searchsorted(used, _columns(design, variables))
+        by_size[sign, len(places)].append(places)
+    stacks = [(sign, np.array(sets)) for (sign, _), sets in by_size.items()]
+    for _ in range(_STEPS):
+        running.check_time()
+        weights, spread = _given_the_rest(gram, stacks, seen)
+        before = gram[seen:].copy()
+        _complete(gram, weights, spread, np.arange(seen))
+        if abs(gram[seen:] - before).max() * design.table.rows**0.5 < _SETTLED:
+            break
+    whole = design.gram.copy()
+    _complete(whole, weights, spread, used[:seen])
+    return replace(design, gram=whole, entropy=design.table.rows / 2 * float(np.linalg.slogdet(spread)[1]))
+
+
+def is_copy(design: Design) -> bool:
+    """Is the last hidden variable much like one column? Data can never rule out that a column has a slight error."""
+    return bool(abs(design.gram[-1, :-1]).max() ** 2 > _COPY)
+
+
+def _columns(design: Design, variables: Sequence[int]) -> Integers:
+    return np.concatenate([np.arange(start, start + width) for start, width, _ in design.columns[list(variables)]])
+
+
+def _given_the_rest(gram: Floats, stacks: Sequence[tuple[int, Integers]], seen: int) -> tuple[Floats, Floats]:
+    """The regression of the hidden variables on the first `seen` columns, and what it leaves. Each has variance 1."""
+    precision = np.zeros_like(gram)
+    for sign, sets in stacks:
+        cells = sets[:, :, None], sets[:, None, :]
+        np.add.at(precision, cells, sign * np.linalg.inv(gram[cells] + _RIDGE * np.eye(sets.shape[1])))
+    values, vectors = np.linalg.eigh(precision[seen:, seen:])
+    spread = vectors / np.maximum(values, _RIDGE) @ vectors.T
+    weights = -spread @ precision[seen:, :seen]
+    scale = (weights @ gram[:seen, :seen] @ weights.T + spread).diagonal()[:, None] ** -0.5
+    return weights * scale, spread * scale * scale.T
+
+
+def _complete(gram: Floats, weights: Floats, spread: Floats, regressors: Integers) -> None:
+    seen = len(gram) - len(weights)
+    shared = weights @ gram[regressors, :seen]
+    gram[seen:, :seen], gram[:seen, seen:] = shared, shared.T
+    gram[seen:, seen:] = shared[:, regressors] @ weights.T + spread

@@ -23,6 +23,7 @@ _COMMANDS = {
     "convert": "convert",
     "report": "report",
 }
+_CLOSED_PIPE = 141  # what a shell reports for a command that SIGPIPE has ended
 
 
 class _Commands(click.Group):
@@ -36,6 +37,12 @@ class _Commands(click.Group):
             return None
         command: click.Command = getattr(import_module(f"fci_asp.cli.{_COMMANDS[cmd_name]}"), cmd_name)
         return command
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:  # click would exit with 1, which would pass for a failed expectation
+            sys.exit(_CLOSED_PIPE)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})

@@ -161,7 +161,7 @@ def test_a_closed_pipe_ends_quietly(spec):
     ) as child:
         child.stdout.read(10)
         child.stdout.close()
-        assert child.stderr.read() == b""
+        assert (child.stderr.read(), child.wait()) == (b"", 141)
 
 
 def slow_spec(spec):

@@ -13,7 +13,7 @@ from fci_asp.graphs.marked import HEAD, TAIL, Edge, Mark, MarkedGraph
 from fci_asp.graphs.model import Model, NamePair
 from fci_asp.language.names import spell, spell_list
 from fci_asp.language.writer import edge_text
-from fci_asp.options import DESCRIBED
+from fci_asp.options import DESCRIBED, Options
 from fci_asp.study import Data, Study
 from fci_asp.views.words import columns, counted, indented
 
@@ -29,7 +29,10 @@ class Difference(NamedTuple):
 class Comparison(Result):
     """Two graphs, mark by mark. Precision and recall take the first for the truth."""
 
-    def __init__(self, first: MarkedGraph, second: MarkedGraph, check: bool, notes: Sequence[str] = ()) -> None:
+    def __init__(
+        self, first: MarkedGraph, second: MarkedGraph, check: bool, time_limit: float | None, notes: Sequence[str] = ()
+    ) -> None:
+        self.time_limit = time_limit  # for its picture
         self.first, self.second, self._check, self._notes = first, second, check, tuple(dict.fromkeys(notes))
         self._marks = ours, theirs = _marks(first), _marks(second)
         wrong = {end for end in ours.keys() | theirs.keys() if ours.get(end) != theirs.get(end)}
@@ -121,6 +124,7 @@ def compare(first: Any, second: Any, *, check: bool = False, **keywords: Any) ->
     Options that only data use go to the sources that are data. A model's variables that the other source lacks are
     hidden. With `check`, a difference gives exit status 1.
     """
+    seconds = Options().updated({name: value for name, value in keywords.items() if name == "time_limit"}).time_limit
     reading = {name: keywords.pop(name, None) for name in ("names", "format")}
     sides = [
         source if isinstance(source, Graph) else _study(source, keywords.get("encoding"), **reading)
@@ -131,7 +135,7 @@ def compare(first: Any, second: Any, *, check: bool = False, **keywords: Any) ->
     amended = any(name not in DESCRIBED or DESCRIBED[name].metadata["group"] != "running" for name in keywords)
     amended = amended or any(isinstance(side, Study) and (side.knowledge or side.knowledge_files) for side in sides)
     if len(kinds) == 1 and not amended and isinstance(drawn[0], MarkedGraph) and isinstance(drawn[1], MarkedGraph):
-        return Comparison(drawn[0], drawn[1], check)
+        return Comparison(drawn[0], drawn[1], check, seconds)
     graphs: dict[int, Graph] = {}
     notes: list[str] = []
     for at in sorted((0, 1), key=lambda at: isinstance(drawn[at], Model)):
@@ -152,7 +156,9 @@ def compare(first: Any, second: Any, *, check: bool = False, **keywords: Any) ->
         which = "second" if at else "first"
         notes += [f"the {which} graph is not valid"] * (not graphs[at].valid)
         notes += [f"a limit cut the search for the {which} graph short"] * (not graphs[at].complete)
-    return Comparison(graphs[0].marked, graphs[1].marked, check, notes)
+    limits = (0 if graph.exit_status else graph.subject.analysis.options.time_limit for graph in graphs.values())
+    seconds = min((limit for limit in limits if limit is not None), default=None)
+    return Comparison(graphs[0].marked, graphs[1].marked, check, seconds, notes)
 
 
 def _study(source: Any, encoding: str | None, names: Sequence[str] | None, format: str | None) -> Study:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import count
 from typing import TYPE_CHECKING, Any
 
 from fci_asp.api import answers, exports
@@ -20,6 +21,7 @@ from fci_asp.reasoning.orientation import visible_edges
 from fci_asp.reasoning.shared_marks import SharedMarks, all_mags
 from fci_asp.study import Study
 from fci_asp.views import graphs as wording
+from fci_asp.views.blocks import Block, blocks_of, folded, shared_details
 from fci_asp.views.words import columns, counted, indented, listed
 
 if TYPE_CHECKING:
@@ -137,31 +139,39 @@ class Graph(Result, Questionable):
                 *(analysis.evidence.summary() if self.subject.from_data else ()),
             ],
             self._warnings(),
-            indented([*self._edge_rows(self.edges), *self._further_rows()]),
+            [*self._edge_rows(), *indented(self._further_rows())],
             ["Pairs that only some of them join", *indented(map(edge_text, self.possible_edges))]
             * bool(self.possible_edges),
-            wording.legend_lines(self.kind, self.edges + self.possible_edges, analysis.selection) * bool(self.edges),
+            wording.legend_lines(self.kind, self.edges + self.possible_edges, analysis.selection)
+            * bool(self.edges and self.valid),
             [f"The experiment {spell(c)} acts on {listed(map(spell, on))}" for c, on in self.targets.items()],
             self._established(),
         ]
         return [line for section in sections if section for line in ("", *section)][1:]
 
-    def _edge_rows(self, edges: Sequence[Edge]) -> list[str]:
+    @lazy
+    def blocks(self) -> list[Block]:
+        """The variables that text and pictures show as one. Those with a part of their own stand alone."""
+        notes = self.subject.study.annotations
+        apart = {*self.targets, *notes.exposure, *notes.outcome, *notes.adjusted}
+        return blocks_of(self.marked, apart.union(*self.noncolliders, *(edge[::2] for edge in self.possible_edges)))
+
+    def _edge_rows(self) -> list[str]:
         visible, selection = set(self.visible), self.subject.analysis.selection
-        meanings = (
-            wording.meaning(self.kind, edge, selection, (edge[0], edge[2]) in visible) if self.valid else ""
-            for edge in edges
-        )
-        weak = {frozenset(self.variables[v] for v in pair) for pair in self._verdicts.weak} if self._verdicts else set()
-        hedged = (
-            f"unsure: {text}" if frozenset(edge[::2]) in weak else text
-            for edge, text in zip(edges, meanings, strict=True)
-        )
-        rows = zip(edges, hedged, strict=True)
-        return columns([(edge_text(edge), text + wording.remark(self.edge_details(edge))) for edge, text in rows])
+        unsure = wording.unsure_pairs(self.variables, self.verdicts)
+        free = (name for number in count(1) if (name := f"Block{number}") not in self.marked.number)
+        blocks = dict(zip(free, self.blocks, strict=False))
+        rows = []
+        for edge, each in folded(self.edges, blocks).items():
+            text = wording.meaning(self.kind, edge, selection, each[0][::2] in visible) if self.valid else ""
+            text = "among its members, " * (edge[0] == edge[2] and bool(text)) + text
+            hedge = "unsure: " * any(frozenset(one[::2]) in unsure for one in each)
+            figures = wording.remark(shared_details([self.edge_details(one) for one in each]))
+            rows.append((edge_text(edge), hedge + text + figures))
+        return [*wording.block_lines(blocks, self.subject.from_data), *indented(columns(rows))]
 
     @lazy
-    def _verdicts(self) -> CauseTable | None:
+    def verdicts(self) -> CauseTable | None:
         """On every pair, where the graph supports them and they are few enough to show."""
         settled = self.kind in ("pag", "poipg") and self.valid and self.complete and self._all_rules
         unaskable = self.kind == "poipg" and self.subject.analysis.knowledge
@@ -184,21 +194,24 @@ class Graph(Result, Questionable):
             lines += [
                 "Not valid: no causal model has this graph, so it supports no verdict.",
                 *indented(self.problems[:10]),
+                *["The default method, --method score, always finds a valid graph."] * self.subject.from_data,
             ]
         elif self.subject.from_data and self.complete:
+            weighed = any("support" in self.edge_details(edge) for edge in self.edges)
             lines.append(
                 "Each line reads the graph that was found. Support is for an edge's presence, and its marks may be\n"
                 '"unsure": too weakly supported, or resting on an independence that the table rejects.'
-                if self._verdicts and self._verdicts.weak
-                else "Each line reads the graph that was found. `fci-asp ask` says how far the data support a claim."
+                if self.verdicts and self.verdicts.weak
+                else "Each line reads the graph that was found."
+                + " `fci-asp ask` says how far the data support a claim." * weighed
             )
         if self._found.several_classes:
             lines.append("Several equivalence classes fit the statements. This is what they all share.")
         return lines
 
     def _established(self) -> list[str]:
-        if self._verdicts:
-            return ["What this establishes", *indented(wording.cause_lines(self.variables, self._verdicts, full=False))]
+        if self.verdicts:
+            return ["What this establishes", *indented(wording.cause_lines(self.variables, self.verdicts, full=False))]
         pointer = "`fci-asp causes` gives the verdict on every pair, and `fci-asp ask` the reason for one."
         return [pointer] if self.kind in ("pag", "poipg") and self.valid and self.complete else []
 

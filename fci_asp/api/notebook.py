@@ -30,7 +30,7 @@ def _parts(result: Result) -> dict[str, Any]:
         fits = 1 < len(result.variables) <= MAX_DISPLAYED_MATRIX
         return {"causes": result, "lines": result.lines()[-1:]} if fits else {}
     if isinstance(result, Graph):
-        rows, subject = edge_rows(result), result.subject
+        rows, subject = edge_rows(result, result.verdicts), result.subject
         return {
             "heading": result.lines()[0],
             "image": _image(result),

@@ -22,10 +22,11 @@ from fci_asp.study import Study
 from fci_asp.views.pictures import reasons
 from fci_asp.views.pictures.diagram import Diagram
 from fci_asp.views.pictures.formats import render
-from fci_asp.views.pictures.graphs import graph_diagram, model_diagram, side_by_side
+from fci_asp.views.pictures.graphs import graph_diagram, model_diagram, side_by_side, uncluttered
 
 MAX_PANELS = 64
 SECONDS_TO_DRAW = 0.8  # even if a search has used up the time limit
+_BEST_GUESS = "This is the best guess from the data, which may be too weak to bear out each mark."
 
 
 class Picture(Result):
@@ -59,7 +60,7 @@ def picture(source: Any, *, around: Names = (), radius: int | None = None) -> Pi
         diagrams = _of_result(source, bool(centres)) if isinstance(source, Result) else [_of_study(as_study(source))]
     if centres:
         diagrams = [_around(diagram, centres, 1 if radius is None else radius) for diagram in diagrams]
-    return Picture(diagrams, seconds)
+    return Picture(list(map(uncluttered, diagrams)) if isinstance(source, Graph) else diagrams, seconds)
 
 
 def _around(diagram: Diagram, centres: list[str], radius: int) -> Diagram:
@@ -85,7 +86,10 @@ def _of_result(result: Result, whole: bool) -> Sequence[Diagram]:
     if isinstance(result, Picture):
         return result.diagrams
     if isinstance(result, Graph):
-        return [diagram_of(result)]
+        diagram = diagram_of(result, in_blocks=not whole)
+        return [
+            replace(diagram, caption=(*diagram.caption, *[_BEST_GUESS] * (result.valid and result.subject.from_data)))
+        ]
     if isinstance(result, Why):
         return [_of_why(result, whole)]
     if isinstance(result, Answer):
@@ -104,7 +108,7 @@ def _of_result(result: Result, whole: bool) -> Sequence[Diagram]:
     raise InputError("this result has no picture; graphs, `ask`, `why`, `compare` and `convert` have one")
 
 
-def diagram_of(graph: Graph) -> Diagram:
+def diagram_of(graph: Graph, in_blocks: bool = False) -> Diagram:
     analysis = graph.subject.analysis
     diagram = graph_diagram(
         graph.marked,
@@ -115,6 +119,7 @@ def diagram_of(graph: Graph) -> Diagram:
         possible=graph.possible_edges,
         context=[graph.variables[vertex] for vertex in analysis.context],
         details={edge: graph.edge_details(edge) for edge in graph.edges},
+        blocks=graph.blocks if in_blocks else (),
     )
     cut_short = ["Incomplete: a limit cut the search short."] * (not graph.complete)
     return replace(diagram, caption=(*diagram.caption, *cut_short))

@@ -21,7 +21,10 @@ class Plans(Result):
     def __init__(self, subject: Subject, statement: Statement) -> None:
         analysis = subject.analysis
         if analysis.model is None:
-            raise InputError("`plan` needs a model, to know what each action would show")
+            raise InputError(
+                "`plan` needs a model, to know what each action would show; write the one that you believe in a "
+                ".fci file, as lines such as `A -> B`. Where `ask` says unknown, it prints two to start from"
+            )
         if statement.relation != "causes":
             raise InputError("`plan` takes a claim such as `A causes B` or `A does not cause B`", statement.claim.place)
         [finding] = decide(analysis, [statement], reasons=False)

@@ -21,7 +21,7 @@ from fci_asp.reasoning.cause_tables import MAX_ALL_PAIRS_VARIABLES, CauseTable
 from fci_asp.study import Data
 from fci_asp.views import graphs as wording
 from fci_asp.views.pictures import svg
-from fci_asp.views.pictures.graphs import model_diagram
+from fci_asp.views.pictures.graphs import model_diagram, uncluttered
 from fci_asp.views.pictures.layout import lay_out
 from fci_asp.views.pictures.lettering import printable
 from fci_asp.views.pictures.sheet import legend_entries, set_out
@@ -57,14 +57,16 @@ class Report(Result, Questionable):
         self.html = page.report(self._data(dossier, table), **pictures, **self._text(table))
 
     def _pictures(self) -> dict[str, Any]:
-        analysis, diagram = self.subject.analysis, diagram_of(self.graph)
-        diagrams = [replace(diagram, meanings={}, caption=())]
+        analysis, diagram = self.subject.analysis, uncluttered(diagram_of(self.graph))
+        diagrams = {"graph": replace(diagram, meanings={}, caption=())}
+        if self.graph.blocks:
+            diagrams["blocks"] = uncluttered(diagram_of(self.graph, in_blocks=True))
         if analysis.model and len(analysis.model.variables) <= _MAX_VARIABLES_TO_DRAW_MODEL:
-            diagrams.append(model_diagram(analysis.model, self.subject.study.annotations))
-        drawn: list[str] = []
+            diagrams["model"] = model_diagram(analysis.model, self.subject.study.annotations)
+        drawn: dict[str, str] = {}
         with suppress(LimitError, TimeLimitError):
-            sheets = [set_out([each], [layout]) for each, layout in zip(diagrams, lay_out(diagrams), strict=True)]
-            drawn = [svg.write(sheets[0], analysis.number), *map(svg.write, sheets[1:])]
+            for (part, each), layout in zip(diagrams.items(), lay_out(list(diagrams.values())), strict=True):
+                drawn[part] = svg.write(set_out([each], [layout]), analysis.number if part == "graph" else None)
         legend = [(svg.write(sample), sample.description) for sample in legend_entries(diagram)]
         return {"drawn": drawn, "legend": legend}
 
@@ -81,7 +83,7 @@ class Report(Result, Questionable):
             "problems": graph.problems,
             "conclusions": wording.cause_lines(graph.variables, table, full=False) if table else [],
             "suggested": self._suggested(table) if table else [],
-            "edges": edge_rows(graph),
+            "edges": edge_rows(graph, table),
             "assumptions": subject.assumptions,
             "knowledge": list(map(str, analysis.knowledge)),
             "statements": list(map(str, analysis.listed)),
@@ -122,7 +124,7 @@ class Report(Result, Questionable):
             "spelled": list(map(spell, names)),
             "kind": self.graph.kind,
             "file": self._file or "SOURCE",
-            "edges": [reasons | row for reasons, row in zip(dossier.edges, edge_rows(self.graph), strict=True)],
+            "edges": [reasons | row for reasons, row in zip(dossier.edges, edge_rows(self.graph, table), strict=True)],
             "cells": rows if table else None,
             "usual": table.rest if table else None,
             "support": support,
@@ -162,13 +164,15 @@ class Report(Result, Questionable):
         return self.graph.picture(around, radius)
 
 
-def edge_rows(graph: Graph) -> list[dict[str, Any]]:
+def edge_rows(graph: Graph, table: CauseTable | None) -> list[dict[str, Any]]:
     """Each edge as it is written, what it means, and its figures from data."""
     visible, selection = set(graph.visible), graph.subject.analysis.selection
+    unsure = wording.unsure_pairs(graph.variables, table)
     return [
         {
             "text": edge_text(edge),
             "meaning": ("only some models that fit have this edge; if so, " if possible else "")
+            + "unsure: " * (frozenset(edge[::2]) in unsure)
             + (wording.meaning(graph.kind, edge, selection, (edge[0], edge[2]) in visible) if graph.valid else ""),
             "figures": wording.remark(graph.edge_details(edge)).strip(" []"),
         }

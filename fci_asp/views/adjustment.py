@@ -51,6 +51,8 @@ class AdjustmentWording:
             model = sets.counter_models[0]
             if found := flaw(model, self.effect, best_attempt(model, self.effect)):
                 lines += [f"In one such model, no set avoids a bias: {self._flaw(found)}.", *self._model(found)]
+                example = f", such as `{self.x} is randomized`" * (not self.effect.direct)
+                lines.append(f"If you can rule such models out, say how with --know{example}.")
         elif sets.counter_models:
             lines.append(f"Each set fails in one of {len(sets.counter_models)} such models; --json lists them.")
         if self.analysis.selection:

@@ -1,10 +1,12 @@
 """A graph in words, for someone who has never seen a circle mark."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from fci_asp.graphs.marked import LINKS, Edge
-from fci_asp.language.names import spell
+from fci_asp.language.names import spell, spell_list
 from fci_asp.reasoning.cause_tables import CauseTable
+from fci_asp.views.blocks import MIN_MEMBERS, Block
 from fci_asp.views.words import columns, counted, indented, listed
 
 TITLES = {
@@ -84,6 +86,22 @@ def remark(details: Mapping[str, object]) -> str:
     return f" [{', '.join(parts)}]" if parts else ""
 
 
+def unsure_pairs(variables: Sequence[str], table: CauseTable | None) -> set[frozenset[str]]:
+    """The pairs of which the graph says more than the data support."""
+    return {frozenset(variables[v] for v in pair) for pair in table.weak} if table else set()
+
+
+def block_lines(blocks: Mapping[str, Block], from_data: bool) -> list[str]:
+    if not blocks:
+        return []
+    return [
+        "The members of a block have the same edges, so one line stands for them all. --json lists each edge.",
+        *["Such a line has the least support of its edges, and their sign if they agree."] * from_data,
+        *indented(f"{name}: {spell_list(block.members)}" for name, block in blocks.items()),
+        "",
+    ]
+
+
 def cause_lines(variables: Sequence[str], table: CauseTable, full: bool) -> list[str]:
     """For each variable, what it surely causes. If `full`, also what it may cause."""
     found: dict[str, list[list[str]]] = {verdict: [[] for _ in variables] for verdict in ("yes", "unknown")}
@@ -94,11 +112,23 @@ def cause_lines(variables: Sequence[str], table: CauseTable, full: bool) -> list
     if table.rest == "undecided":
         return [f"All {counted(pairs, 'ordered pair')} are undecided: a limit cut the search short."]
     yes, unknown = (sum(map(len, found[verdict])) for verdict in ("yes", "unknown"))
+    rows = list(zip(map(spell, variables), found["yes"], found["unknown"], strict=True))
+    # Those that may cause each other, and have the same verdicts on the rest, share a line.
+    alike: dict[object, list[str]] = defaultdict(list)
+    peers = [alike[tuple(sure), frozenset((name, *open_))] for name, sure, open_ in rows]
+    for group, (name, _, _) in zip(peers, rows, strict=True):
+        group.append(name)
     lines = []
-    for a, name in enumerate(variables):
-        parts = [f"causes {listed(found['yes'][a])}"] if found["yes"][a] else []
-        parts += [f"may cause {listed(found['unknown'][a])}"] if full and found["unknown"][a] else []
+    for group, (name, sure, open_) in zip(peers, rows, strict=True):
+        who = name
+        if full and len(group) >= MIN_MEMBERS:
+            if name != group[0]:
+                continue
+            members = set(group)
+            who, open_ = f"Each of {listed(group)}", ["the others of these", *(x for x in open_ if x not in members)]
+        parts = [f"causes {listed(sure)}"] if sure else []
+        parts += [f"may cause {listed(open_)}"] if full and open_ else []
         if parts or full:
-            lines.append(f"{spell(name)} {'; '.join(parts) or 'causes none of the others'}")
+            lines.append(f"{who} {'; '.join(parts) or 'causes none of the others'}")
     total = f"Does A cause B? Of {counted(pairs, 'ordered pair')}: {yes:,} yes, {pairs - yes - unknown:,} no, "
     return [*lines, f"{total}{unknown:,} unknown."]

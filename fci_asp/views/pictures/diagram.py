@@ -15,6 +15,7 @@ Point = tuple[float, float]
 INK, GREY, FADED, WHITE, HALO = "#1a1a1a", "#555555", "#bdbdbd", "#ffffff", "#ffe9a3"
 _BLUE, _VERMILION, _PURPLE = "#0072b2", "#d55e00", "#a8487c"
 _LINK_COLOURS = {"-->": _BLUE, "<->": _VERMILION, "---": _PURPLE, "--o": _PURPLE}
+_MAX_CLEAR_EDGES = 100
 _LINE_HEIGHT = 26.0  # of a box with one line of text
 
 
@@ -41,6 +42,7 @@ LOOKS = {
     "exposure": Look("#d5f0e6", corner=13, width=2.0),
     "outcome": Look("#d6ebf8", width=2.0),
     "adjusted": Look(corner=0, width=2.0),
+    "block": Look("#f2f2f2"),
 }
 
 
@@ -50,6 +52,7 @@ class Node:
     role: str = "observed"
     tone: Tone = "plain"
     undrawn: int = 0  # its edges to variables outside the picture
+    within: "Link | None" = None  # the edge between any two members of a block
 
     @property
     def look(self) -> Look:
@@ -59,7 +62,9 @@ class Node:
     def lines(self) -> list[tuple[str, float]]:
         """Each line of text, with its size."""
         name = [(line, NAME_SIZE) for line in name_lines(self.name)] if self.name else []
-        return name + [(f"+{self.undrawn}", LABEL_SIZE)] * bool(self.undrawn)
+        small = [f"all joined by {self.within.kind} {self.within.label}".strip()] if self.within else []
+        small += [f"+{self.undrawn}"] * bool(self.undrawn)
+        return name + [(text, LABEL_SIZE) for text in small]
 
     @property
     def colour(self) -> str:
@@ -68,7 +73,8 @@ class Node:
     @property
     def features(self) -> set[str]:
         flags = {self.role: True, "undrawn": self.undrawn > 0, "stressed": self.tone == "focus"}
-        return {feature for feature, present in flags.items() if present}
+        within = self.within.features if self.within else set()
+        return within | {feature for feature, present in flags.items() if present}
 
 
 @dataclass(frozen=True)
@@ -142,6 +148,11 @@ class Diagram:
         for panel in self.panels:
             present.update(*(node.features for node in panel.nodes), *(link.features for link in panel.links))
         return [(feature, text) for feature, text in self.meanings.items() if feature in present]
+
+    @property
+    def crowded(self) -> bool:
+        """Has it so many edges that they run through the boxes, and none can be followed?"""
+        return any(len(panel.links) > max(_MAX_CLEAR_EDGES, 3 * len(panel.nodes)) for panel in self.panels)
 
     def near(self, names: Iterable[str], radius: int) -> set[str]:
         """These variables, and those at most `radius` edges away in any panel."""

@@ -5,9 +5,12 @@ from dataclasses import replace
 
 from fci_asp.graphs.marked import HEAD, TAIL, Edge, MarkedGraph, ends
 from fci_asp.graphs.model import Model, NamePair
+from fci_asp.language.names import spell_list
 from fci_asp.study import Annotations
+from fci_asp.views.blocks import Block, folded, shared_details
 from fci_asp.views.graphs import legend
 from fci_asp.views.pictures.diagram import Diagram, Link, Node, Panel, Tone
+from fci_asp.views.pictures.lettering import name_lines
 
 _ROLES = {
     "hidden": "A hidden variable.",
@@ -16,6 +19,7 @@ _ROLES = {
     "exposure": "The exposure.",
     "outcome": "The outcome.",
     "adjusted": "Adjusted for.",
+    "block": "A block of variables that have the same edges. An edge of the block is an edge of each.",
     "undrawn": "It has this many further edges, which are not drawn.",
 }
 MODEL_MEANINGS = {"-->": "A directly causes B.", "<->": "A and B share a hidden cause.", **_ROLES}
@@ -52,25 +56,43 @@ def graph_diagram(
     possible: Sequence[Edge] = (),
     context: Collection[str] = (),
     details: Mapping[Edge, Mapping[str, object]] | None = None,
+    blocks: Sequence[Block] = (),
 ) -> Diagram:
     """`details` are what data say about each edge. The marks of a graph that is not valid mean nothing."""
     details, visible = details or {}, set(visible)
     roles = _annotated(annotations) | dict.fromkeys(context, "context")
-    links = [
-        Link(a, *ends(link), b, bold=(a, b) in visible, label=_label(details.get((a, link, b), {})))
-        for a, link, b in graph.edges
-    ]
+    named = {spell_list(block.members): block for block in blocks}
+    members = {member for block in blocks for member in block.members}
+    nodes = [Node(name, roles.get(name, "observed")) for name in graph.variables if name not in members]
+    links = []
+    for (a, link, b), each in folded(graph.edges, named).items():
+        label = _label(shared_details([details.get(edge, {}) for edge in each]))
+        drawn = Link(a, *ends(link), b, bold=each[0][::2] in visible, label=label)
+        if a == b:
+            nodes.append(Node(a, "block", within=drawn))
+        else:
+            links.append(drawn)
+    caption = [] if valid else ["Not valid: no causal model has this graph, so its marks prove nothing."]
+    caption += [f"A block in full: {name}" for name in named if name_lines(name)[-1] == "..."]
     links += [Link(a, *ends(link), b, dashed=True) for a, link, b in possible]
-    nodes = tuple(Node(name, roles.get(name, "observed")) for name in graph.variables)
     kinds = dict(legend(graph.kind, [*graph.edges, *possible], selection)) if valid else {}
     meanings = {**kinds, **_FURTHER, "label": _label_meaning(details.values()), **_ROLES}
     order = ["-->", "bold", *meanings]
     return Diagram(
-        (Panel(nodes, tuple(links), graph.noncolliders),),
+        (Panel(tuple(nodes), tuple(links), graph.noncolliders),),
         {feature: meanings[feature] for feature in order if feature in meanings},
-        caption=() if valid else ("Not valid: no causal model has this graph, so its marks prove nothing.",),
+        caption=tuple(caption),
         positions=annotations.positions,
     )
+
+
+def uncluttered(diagram: Diagram) -> Diagram:
+    """In a crowded graph, the figures on the edges would cover the names."""
+    [panel] = diagram.panels
+    if not (diagram.crowded and any(link.label for link in panel.links)):
+        return diagram
+    bare = replace(panel, links=tuple(replace(link, label="") for link in panel.links))
+    return replace(diagram, panels=(bare,), caption=(*diagram.caption, "Support and signs are in the text output."))
 
 
 def _label(details: Mapping[str, object]) -> str:

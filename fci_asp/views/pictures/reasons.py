@@ -18,6 +18,7 @@ from fci_asp.views.pictures.graphs import model_diagram, side_by_side
 WITNESS_TITLES = {"yes": "A model that fits, in which it is true", "no": "A model that fits, in which it is false"}
 
 _MAX_VARIABLES_IN_FULL = 24  # of a larger graph, only the part that matters is drawn
+_FEW = 4
 _MAX_CAPTION_STEPS = 20
 _MARKS = ("head", "tail", "mark")
 
@@ -73,9 +74,25 @@ def proof_diagram(
         meanings={**graph.meanings, **meanings, "faded": "Not needed for this proof."},
         caption=(*graph.caption, *listed),
     ).stressing(about)
-    if whole or not named or len(panel.nodes) <= _MAX_VARIABLES_IN_FULL:
+    if whole or not named or _is_clear(diagram):
         return diagram
-    return diagram.keeping(named if used else named | diagram.near(about, 1))
+    return diagram.keeping(named) if used else _excerpt(diagram, named, diagram.near(about, 1))
+
+
+def _is_clear(diagram: Diagram) -> bool:
+    return len(diagram.names) <= _MAX_VARIABLES_IN_FULL and not diagram.crowded
+
+
+def _excerpt(diagram: Diagram, needed: set[str], beside: set[str]) -> Diagram:
+    """The variables that are needed, and those beside them. If that is a crowd, only a few of those: first the hidden
+    ones, and then those at an edge that is picked out."""
+    part = diagram.keeping(needed | beside)
+    if not part.crowded:
+        return part
+    hidden = {node.name for panel in part.panels for node in panel.nodes if node.role in ("hidden", "selection")}
+    stressed = {name for panel in part.panels for link in panel.links if link.tone == "focus" for name in link.pair}
+    others = sorted((n for n in part.names if n not in needed), key=lambda n: (n not in hidden, n not in stressed))
+    return diagram.keeping(needed.union(others[:_FEW]))
 
 
 def causal_path(model: Model, statement: Statement) -> list[str]:
@@ -103,7 +120,7 @@ def witness_diagram(
         panels.append(replace(panel, links=tuple(links)))
     meanings = {**diagram.meanings, "bold": "Part of the causal path in question.", "focus": "The two differ here."}
     diagram = replace(diagram, panels=tuple(panels), meanings=meanings).stressing(about)
-    if whole or len(diagram.names) <= _MAX_VARIABLES_IN_FULL:
+    if whole or _is_clear(diagram):
         return diagram
     differing = (name for panel in panels for link in panel.links if link.tone == "focus" for name in link.pair)
-    return diagram.keeping(diagram.near(about or differing, 1).union(*paths))
+    return _excerpt(diagram, set(about).union(*paths), diagram.near(about or differing, 1))

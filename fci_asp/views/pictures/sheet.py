@@ -168,7 +168,10 @@ def _sample(feature: str, diagram: Diagram, left: float, y: float) -> list[Item]
         return [Box(_NODE_SAMPLES[feature], (middle, y), (28, 9) if feature == "stressed" else (34, 14))]
     if feature == "underline":
         return [_arc((middle, y - 20), (middle - 14, y - 3), (middle + 14, y - 3))]
-    label = max((link.label for panel in diagram.panels for link in panel.links), key=len, default="")
+    links = (
+        link for panel in diagram.panels for link in (*panel.links, *(node.within for node in panel.nodes)) if link
+    )
+    label = max((link.label for link in links), key=len, default="")
     link = _LINK_SAMPLES[feature]
     link = replace(link, label=label) if feature == "label" else link
     start, end = left + 12, left + _SAMPLE_WIDTH - 12

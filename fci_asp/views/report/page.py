@@ -21,7 +21,8 @@ def _shown(value: Any) -> str:
     if isinstance(value, int):
         return f"{value:,}"
     if isinstance(value, list | tuple):
-        return ", ".join(map(_shown, value))
+        nested = any(isinstance(item, list | tuple) for item in value)
+        return ("; " if nested else ", ").join(map(_shown, value))
     if isinstance(value, Mapping):
         return ", ".join(f"{key}: {_shown(item)}" for key, item in value.items())
     return "" if value is None else printable(str(getattr(value, "__name__", value)))

@@ -1,4 +1,4 @@
-"""The tables on which accuracy is measured: the seven families of workloads.py, and eight that break assumptions."""
+"""The tables on which accuracy is measured: the seven families of workloads.py, and nine that break assumptions."""
 
 import numpy as np
 import workloads
@@ -7,7 +7,7 @@ TUNING_SEEDS = range(1, 101)
 REPORT_SEEDS = range(101, 131)
 LINEAR = list(workloads.LINEAR)
 CATEGORICAL = ["child", "alarm"]
-BROKEN = ["skewed", "heavy-tailed", "monotone", "nonlinear", "mixed", "missing", "100-rows", "scale-free"]
+BROKEN = ["skewed", "heavy-tailed", "monotone", "nonlinear", "mixed", "missing", "100-rows", "scale-free", "factor"]
 
 TRANSFORMS = [np.exp, lambda x: x**3, lambda x: np.tanh(1.5 * x), lambda x: -np.exp(-x / 2), lambda x: x]
 EFFECTS = [
@@ -24,6 +24,9 @@ def case(family, seed):
         return workloads.accuracy_case(family, seed)
     rng = np.random.default_rng([seed, 4])
     graph = workloads.random_dag(20, 3, seed, "sf" if family == "scale-free" else "er", latents=2)
+    if family == "factor":  # one more hidden variable, with eight effects
+        graph["latent"].append("Factor")
+        graph["edges"] += [["Factor", graph["observed"][v]] for v in rng.choice(20, 8, replace=False)]
     if family in ("skewed", "heavy-tailed", "nonlinear", "mixed"):
         return graph, simulated(graph, family, rng)
     data = workloads.gaussian(graph, 100 if family == "100-rows" else 1000, seed)

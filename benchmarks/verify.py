@@ -44,6 +44,11 @@ def user_rules():
             yield " ".join(options) or "none", len(seconds), max(seconds)
 
 
-table("Whole runs", ["command", "statements as expected", "seconds"], sweeps())
-table("Enumeration of every labelling", ["command", "status", "graphs", "classes", "cases run", "seconds"], counts())
-table("Zhang's rules as user rules, one a run, up to 6 variables", ["options", "rules", "most seconds"], user_rules())
+if __name__ == "__main__":
+    table("Whole runs", ["command", "statements as expected", "seconds"], sweeps())
+    table(
+        "Enumeration of every labelling", ["command", "status", "graphs", "classes", "cases run", "seconds"], counts()
+    )
+    table(
+        "Zhang's rules as user rules, one a run, up to 6 variables", ["options", "rules", "most seconds"], user_rules()
+    )

@@ -50,7 +50,7 @@ def supported(
         return found
 
     backing = Backing(
-        {**(about or {}), "rows": table.rows},
+        {"rows": table.rows, **(about or {})},
         lines,
         order,
         cache(samples),
@@ -95,19 +95,23 @@ def _apart(neighbours: Sequence[set[int]], order: Sequence[int]) -> Iterator[Pai
 
 
 def _signs(base: Evidence, table: Table, test: Any) -> dict[Pair, str]:
-    """The sign of each edge's partial correlation, given the causes of its ends. A curved effect has none."""
+    """The sign of each edge's partial correlation, given the parents of its ends. A curved effect has none."""
     if test == "nonlinear" or set(table.kinds) == {"categorical"}:
         return {}
     correlation = expansions.normal_scores(table, ("numeric", "ordinal") if test == "rank" else ()).correlation
     number, signs = {name: v for v, name in enumerate(table.names)}, {}
     for a, b in ((a, b) for a, others in enumerate(base.neighbours) for b in others if a < b):
+        running.check_time()
         if "categorical" in (table.kinds[a], table.kinds[b]):
             continue
         if base.model:
-            given = {v for end in (a, b) for v in base.neighbours[end] if base.inside(v, end, end)} - {a, b}
+            given = {v for end in (a, b) for v in base.model.dag.parents[end] if v < len(number)} - {a, b}
         else:
             closest: Any = base.deciding_test(a, b).get("given", ())
             given = {number[name] for name in closest}
         chosen = [a, b, *given]
-        signs[a, b] = "-" if np.linalg.pinv(correlation[np.ix_(chosen, chosen)], hermitian=True)[0, 1] > 0 else "+"
+        along = (
+            -np.linalg.pinv(correlation[np.ix_(chosen, chosen)], hermitian=True)[0, 1] if given else correlation[a, b]
+        )
+        signs[a, b] = "-" if along < 0 else "+"
     return signs

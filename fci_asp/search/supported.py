@@ -120,8 +120,8 @@ class Supported(Evidence):
             line += f" ({fit.untested:,} more cannot be tested)"
         if not fit.rejected:
             return f"{line}."
-        worst = "; ".join(map(self.statement, fit.rejected[:_SHOWN])) + "; ..." * (len(fit.rejected) > _SHOWN)
-        return f"{line}. No yes or no rests on {worst}."
+        worst = "; ".join(map(self.statement, fit.rejected[:_SHOWN])) + "; or the others" * (len(fit.rejected) > _SHOWN)
+        return f"{line}{', so the graph fits badly' * (2 * failed > fit.tested)}. No yes or no rests on {worst}."
 
     def details(self) -> dict[str, object]:
         backing = self.backing

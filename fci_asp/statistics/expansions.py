@@ -16,7 +16,7 @@ _KNOTS = (1 / 3, 2 / 3)  # quantiles
 _ROWS_PER_TERM = 10
 
 
-class Design(NamedTuple):
+class Expanded(NamedTuple):
     """The input of kernels/blocks.py. If no cell is missing, the correlations are enough, and `columns` is empty."""
 
     layout: Integers
@@ -46,7 +46,7 @@ def normal_scores(table: Table, kinds: Collection[str]) -> Table:
     return replace(table, values=values)
 
 
-def design(table: Table, curved: bool) -> Design:
+def design(table: Table, curved: bool) -> Expanded:
     assert table.values is not None
     everyone, terms = range(len(table.names)), max(1, min(3 + len(_KNOTS), table.rows // _ROWS_PER_TERM))
     leads = [len(table.levels[v]) - 1 if is_unordered(table, v) else 1 for v in everyone]
@@ -70,7 +70,7 @@ def design(table: Table, curved: bool) -> Design:
     correlation = columns @ columns.T
     correlation /= table.rows
     present_rows = np.ascontiguousarray(~np.isnan(table.values[:, gapped].T), dtype=float)
-    return Design(layout, correlation, columns if len(gapped) else np.empty((0, 0)), present_rows)
+    return Expanded(layout, correlation, columns if len(gapped) else np.empty((0, 0)), present_rows)
 
 
 def _spline(values: Floats, terms: int) -> Floats:

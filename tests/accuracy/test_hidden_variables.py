@@ -100,3 +100,12 @@ def test_a_factor_behind_too_many_columns_is_refused(sample, monkeypatch):
     with pytest.raises(fci_asp.LimitError, match=r"drive 5 of the columns.*--columns"):
         fci_asp.pag(sample(with_hidden(FACTOR), 1000))
     assert len(fci_asp.pag(sample(Dag.read(FACTOR), 1000)).edges) == 5
+
+
+@pytest.mark.parametrize("seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in range(1, 10))])
+def test_two_unrelated_factors_are_not_merged(seed):
+    rng = np.random.default_rng(seed)
+    items = np.repeat(rng.standard_normal((1000, 2)), 6, axis=1) + 0.8 * rng.standard_normal((1000, 12))
+    names = [f"{block}{n}" for block in "AB" for n in range(6)]
+    graph = fci_asp.pag(pd.DataFrame(np.where(items > 0, "yes", "no"), columns=names))
+    assert sorted(graph.to_json()["hidden"]) == [names[:6], names[6:]]

@@ -158,3 +158,44 @@ def test_options_that_do_not_apply_are_refused(sample, monkeypatch):
     monkeypatch.setattr(score, "MAX_VARIABLES", 3)
     with pytest.raises(LimitError, match="--columns"):
         fci_asp.pag(sample(Y))
+
+
+def by_site(sites, rows):
+    rng = np.random.default_rng(0)
+    site = rng.permutation(np.arange(rows) % sites)
+    x = rng.standard_normal(sites)[site] + rng.standard_normal(rows)
+    return pd.DataFrame({"Site": [f"site {n}" for n in site], "X": x, "Y": x + rng.standard_normal(rows)})
+
+
+@pytest.mark.parametrize("sites", [65, 150])
+def test_a_column_with_many_levels_has_its_edges(sites):
+    assert marks_of(fci_asp.pag(by_site(sites, 6000)).edges) == true_marks(Dag.read("Site->X X->Y"))
+
+
+@pytest.mark.parametrize(("sites", "rows"), [(500, 6000), (40, 100)])
+def test_a_column_with_too_many_levels_is_refused(sites, rows):
+    with pytest.raises(LimitError, match=rf"'Site' has {sites} levels.*--drop"):
+        fci_asp.pag(by_site(sites, rows), categorical=["Site"])
+
+
+def test_context_columns_that_were_set_independently():
+    rng = np.random.default_rng(0)
+    first, second = rng.integers(2, size=(2, 2000))
+    frame = pd.DataFrame({"C1": first, "C2": second, "X": rng.normal(first), "Y": rng.normal(second)})
+    assert fci_asp.ask(frame, "X _||_ Y", context=["C1", "C2"]).verdict == "yes"
+    assert fci_asp.pag(frame, context=["C1", "C2"], know="X _||_ Y").valid
+
+
+def test_the_rows_that_are_reported_are_those_that_were_used():
+    frame = pd.DataFrame(np.random.default_rng(0).choice([*"uvw"], (400, 3)), columns=[*"ABC"])
+    frame.loc[:19, "A"] = None
+    graph = fci_asp.pag(frame)
+    assert graph.to_json()["rows"] == 380 and "on 380 rows" in str(graph)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_handful_of_rows_rules_out_no_cause(seed):
+    rng = np.random.default_rng(seed)
+    cause = np.arange(12) % 2
+    frame = pd.DataFrame({"X": cause, "Y": cause ^ (rng.permutation(12) < 3)}).map(["no", "yes"].__getitem__)
+    assert fci_asp.ask(frame, "X causes Y").verdict == "unknown"

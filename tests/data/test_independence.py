@@ -8,9 +8,9 @@ from scipy.interpolate import BSpline
 
 import fci_asp
 from fci_asp.statistics.batches import Batch
+from fci_asp.statistics.compiling import compiled
 from fci_asp.statistics.fit import check_fit
 from fci_asp.statistics.independence import choose_test
-from fci_asp.statistics.kernels.common import compiled
 from fci_asp.statistics.table import Table
 
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from fci_asp import running
 from fci_asp.search.exact.faces import parts_of, patterns, shown_by
-from fci_asp.statistics.kernels.common import compiled
+from fci_asp.statistics.compiling import compiled
 from fci_asp.statistics.table import Floats
 
 _OVERSHOOT = 1.6  # going past the point of balance converges several times sooner

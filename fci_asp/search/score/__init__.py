@@ -15,7 +15,7 @@ from fci_asp.statistics.table import Table
 MAX_VARIABLES = 10_000
 DEFAULT_PENALTY = 1.1
 
-_SHOWN = 8
+_SHOWN = 25
 
 
 def search(problem: Problem, table: Table) -> Supported:
@@ -31,8 +31,9 @@ def search(problem: Problem, table: Table) -> Supported:
     run = Run(Canonical(problem, table), penalty)
     likelihood, base = run.design.likelihood, run.central()
     base.complete = run.complete
+    rows = run.design.table.rows  # `tables` drops incomplete ones
     hidden = _tied_by_hidden(base.model.dag)
-    lines = [f"Found by score, with {LIKELIHOODS[likelihood]} at penalty {penalty:g}, on {table.rows:,} rows."]
+    lines = [f"Found by score, with {LIKELIHOODS[likelihood]} at penalty {penalty:g}, on {rows:,} rows."]
     for names in hidden:
         more = f" and {len(names) - _SHOWN:,} more" * (len(names) > _SHOWN)
         lines.append(f"The model has a hidden variable that ties together {spell_list(names[:_SHOWN])}{more}.")
@@ -40,7 +41,7 @@ def search(problem: Problem, table: Table) -> Supported:
         base,
         problem,
         table,
-        about={"method": "score", "likelihood": likelihood, "penalty": penalty, "hidden": hidden},
+        about={"method": "score", "likelihood": likelihood, "penalty": penalty, "rows": rows, "hidden": hidden},
         lines=lines,
         test={"ranks": "rank", "curved": "nonlinear"}.get(likelihood),
         samples=lambda: [run.evidence(visit.links) for visit in run.warm],

@@ -13,6 +13,7 @@ from fci_asp.search.score import moves, orders, screening
 from fci_asp.search.score.constraints import compile_knowledge
 from fci_asp.search.score.state import ARC, Rules, State, new_state
 from fci_asp.statistics.scores.design import Design
+from fci_asp.statistics.scores.scorer import CHARGED_ROWS
 from fci_asp.statistics.table import Floats, Integers
 
 _COOLING = (1.2, 0.9, 0.6, 0.05)  # temperatures. At 1, a model is visited about as often as it is probable
@@ -125,9 +126,8 @@ class Climber:
         state = new_state(self._size, int(random.integers(2**62)))
         allowed = links.copy()
         allowed[:, 2] &= ~self._rules.barred[links[:, 0], links[:, 1]]
-        return state, self.design.entropy - _HIDDEN_VARIABLE * self.design.hidden + moves.relink(
-            self._scorer, state, allowed
-        )
+        score = moves.relink(self._scorer, state, allowed)
+        return state, score + self.design.entropy - _HIDDEN_VARIABLE * self.design.hidden
 
     def _walk(
         self,
@@ -141,7 +141,7 @@ class Climber:
         """`effort` is for each variable."""
         among = np.arange(self._size) if among is None else among
         total = effort * max(len(among), _FEWEST_VARIABLES)
-        slices = 1 + int(total // _SLICE)
+        slices = 1 + int(total * max(len(self._scorer.tables.cells) / CHARGED_ROWS, 1) // _SLICE)
         for _ in range(slices):
             running.check_time()
             gain, failures = moves.walk(self._scorer, self._rules, state, temperature, surcharge, total / slices, among)
@@ -158,14 +158,15 @@ class Climber:
             a, b = causes[at], effects[at]
             before = np.array([(a, b, state.links[a, b])])
             gain = moves.relink(self._scorer, state, np.array([(a, b, ARC)]))
-            if (
-                not self._knowledge
-                or not moves.walk(self._scorer, self._rules, state, 1.0, 0.0, 0.0, causes[:0].copy())[1]
-            ):
+            if not (self._knowledge and self._failures(state)):
                 gains[at] = gain - self._surcharge
             moves.relink(self._scorer, state, before)
         return gains
 
     def obeys(self, links: Integers) -> bool:
-        visit, _ = next(self.chain(links, np.random.default_rng(0), 0))
-        return not visit.failures and np.array_equal(visit.links, links)
+        barred = links[:, 2] & self._rules.barred[links[:, 0], links[:, 1]]
+        return not barred.any() and not self._failures(self._state(links, np.random.default_rng(0))[0])
+
+    def _failures(self, state: State) -> int:
+        """A walk of no steps counts them, which spares compiling another entry."""
+        return moves.walk(self._scorer, self._rules, state, 1.0, 0.0, 0.0, np.zeros(1, np.int64))[1]

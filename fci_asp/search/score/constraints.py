@@ -13,7 +13,7 @@ from fci_asp.graphs.model import Pair, closure
 from fci_asp.language.claims import Statement
 from fci_asp.search.score.state import ARC, BACK, HIDDEN, Links, Rules, State, spread, stamp
 from fci_asp.solver.claims import Group, parts
-from fci_asp.statistics.scores.compiling import as_int, inner
+from fci_asp.statistics.compiling import as_int, inner
 from fci_asp.statistics.table import Integers
 
 # A check is a row: its relation, whether that is wanted, and the bounds of two groups and a given set in `groups`.

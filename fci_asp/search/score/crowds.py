@@ -1,21 +1,25 @@
 """Where to try a hidden variable: in columns that move together, and wherever edges crowd (Elidan et al. 2000)."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from fci_asp.search.score.state import parents_in
 from fci_asp.statistics.scores.design import Design
-from fci_asp.statistics.table import Integers
+from fci_asp.statistics.table import Floats, Integers
 
 Crowd = tuple[int, ...]
 
 _LARGEST = 12  # that grows from a triangle
-_LOADED = 0.4  # of the largest loading
-_POWER_STEPS = 15
+_LOADED, _FAINTLY_LOADED = 0.4, 0.15
+_NOISE, _RELATED, _CLEAR = 1.5, 3.0, 5.0  # standard errors
+_POWER_STEPS = 30
 
 
 def crowds(design: Design, links: Integers) -> Iterator[list[Crowd]]:
     """Place by place, the likeliest first, a few sets of variables that one hidden variable might explain."""
+    if design.likelihood != "tables":
+        yield [_erring_together(design, links)]
     yield [_moving_together(design)]
     near: list[set[int]] = [set() for _ in design.columns]
     for a, b, _ in links.tolist():
@@ -40,13 +44,43 @@ def _grown(members: list[int], near: list[set[int]]) -> list[int]:
 
 
 def _moving_together(design: Design) -> Crowd:
-    """The variables that load on the first principal component of what the hidden variables so far leave."""
+    """The variables that load on the first principal component of what the hidden variables so far leave.
+
+    Two unrelated blocks can share a component, so each must also go with the column that loads most.
+    """
     seen = len(design.gram) - design.hidden
     gram, shared = design.gram[:seen, :seen], design.gram[:seen, seen:]
     explained = shared @ np.linalg.pinv(design.gram[seen:, seen:])
-    loadings = np.random.default_rng(0).standard_normal(seen)
+    loadings = _loadings(lambda along: gram @ along - explained @ (along @ shared), seen)
+    anchor = int(loadings.argmax())
+    beside = abs(gram[anchor] - shared @ explained[anchor]) * design.table.rows**0.5 >= _RELATED
+    loaded = np.maximum.reduceat(loadings * beside, design.columns[: len(design.table.names), 0]) >= _LOADED
+    return tuple(np.flatnonzero(loaded).tolist())
+
+
+def _erring_together(design: Design, links: Integers) -> Crowd:
+    """The variables whose errors go together, once each is regressed on its parents."""
+    size, gram, first = len(design.table.names), design.gram, design.columns[:, 0]
+    regressions = []
+    for v, parents in enumerate(parents_in(links, len(first))[:size]):
+        given = [column for p in parents for column in range(first[p], first[p] + design.columns[p, 1])]
+        slopes = np.linalg.solve(gram[np.ix_(given, given)] + 1e-9 * np.eye(len(given)), gram[given, first[v]])
+        regressions.append(([first[v], *given], np.append(1, -slopes)))
+    ties = gram
+    for _ in range(2):
+        ties = np.array([weights @ ties[columns] for columns, weights in regressions]).T.copy()
+    scale = np.maximum(ties.diagonal(), 1e-9) ** -0.5
+    ties *= scale * design.table.rows**0.5
+    ties *= scale[:, None]
+    ties[abs(ties) < _NOISE] = 0
+    ties.clip(-_CLEAR, _CLEAR, out=ties)  # so that many faint ties outweigh one strong one
+    return tuple(np.flatnonzero(_loadings(ties.dot, size) >= _FAINTLY_LOADED).tolist())
+
+
+def _loadings(times: Callable[[Floats], Floats], size: int) -> Floats:
+    """The sizes in a matrix's first eigenvector, of which the largest is 1."""
+    vector = np.random.default_rng(0).standard_normal(size)
     for _ in range(_POWER_STEPS):
-        loadings = gram @ loadings - explained @ (loadings @ shared)
-        loadings /= np.linalg.norm(loadings) or 1
-    strength = np.maximum.reduceat(abs(loadings), design.columns[: len(design.table.names), 0])
-    return tuple(np.flatnonzero(strength >= _LOADED * strength.max()).tolist())
+        vector = times(vector)
+        vector /= abs(vector).max() or 1
+    return abs(vector)

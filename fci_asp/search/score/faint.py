@@ -11,6 +11,7 @@ from fci_asp.search.score.state import parents_in
 from fci_asp.statistics.table import Integers
 
 _TEMPERATURE = 2.0  # above a rival's, since a `no` is to be right 99 times in 100
+_FEW_ROWS = 200  # with fewer, even a strong edge can be too faint
 _NEGLIGIBLE = 0.005
 
 
@@ -23,6 +24,6 @@ def ceilings(climber: Climber, links: Integers) -> dict[Pair, float]:
     unrelated = np.nonzero(reaches + reaches.T == 0)
     chances = np.zeros((size, size))
     chances[unrelated] = np.exp(np.minimum(climber.gains_of_arcs(links, *unrelated), 0) / _TEMPERATURE)
-    risk = (reaches @ chances @ reaches) * (1 - reaches)
+    risk = max(_FEW_ROWS / table.rows, 1) * (reaches @ chances @ reaches) * (1 - reaches)
     pairs = np.argwhere(risk[: len(table.names), : len(table.names)] > _NEGLIGIBLE).tolist()
     return {(a, b): round(float(np.exp(-risk[a, b])), 3) for a, b in pairs}

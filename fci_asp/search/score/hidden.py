@@ -86,14 +86,15 @@ class Hunt:
         return (*kept, *(v for v in crowd if v >= len(self._unconfounded)))
 
     def _trial(self, base: Completed, crowd: Crowd) -> Completed | None:
-        """A new hidden cause of these variables, in place of the edges among them."""
-        design, links = base.design, base.visit.links
+        """A new hidden cause of these variables, in place of the `<->` edges among them. Tables have no room for
+        their arcs as well."""
+        design, links = base.design, base.visit.links.copy()
         star = [(v, len(design.columns), BACK) for v in crowd]
         design = (
             classes.with_classes(design, crowd, self._random) if self._tables else factors.with_factor(design, crowd)
         )
-        links = np.vstack([links[~np.isin(links[:, :2], crowd).all(axis=1)], star])
-        return self._climbed(design, links, crowd, base.visit)
+        links[np.isin(links[:, :2], crowd).all(axis=1), 2] &= 0 if self._tables else ARC | BACK
+        return self._climbed(design, np.vstack([links[links[:, 2] > 0], star]), crowd, base.visit)
 
     def _climbed(self, design: Design, links: Integers, near: Sequence[int], goal: Visit) -> Completed | None:
         """Fill in and mend by turns. None if the last hidden variable proves idle, or the goal stays far off."""

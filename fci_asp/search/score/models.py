@@ -11,17 +11,27 @@ from fci_asp.graphs.model import Model, Pair
 from fci_asp.search.canonical import Canonical
 from fci_asp.search.feasible import some_model
 from fci_asp.search.score.state import ARC, BACK, HIDDEN
+from fci_asp.statistics.independence import choose_test
 from fci_asp.statistics.table import Integers
 
+_CONTEXT_LEVEL = 0.05
 
-def model_of(links: Integers, canonical: Canonical, unconfounded: NDArray[np.bool_]) -> Model:
+
+def tied_context(canonical: Canonical) -> list[Pair]:
+    """The pairs of context columns that were not set independently. The search fits no edge between them."""
+    pairs = [(a, b, ()) for a, b in combinations(canonical.context, 2)]
+    outcomes = choose_test(canonical.table).outcomes(pairs) if pairs else []
+    return [(a, b) for (a, b, _), found in zip(pairs, outcomes, strict=True) if (found.p_value or 0) < _CONTEXT_LEVEL]
+
+
+def model_of(links: Integers, canonical: Canonical, context: list[Pair], unconfounded: NDArray[np.bool_]) -> Model:
     """In the user's order of variables."""
     variables, rows = canonical.names, links.tolist()
     latent = tuple(islice(fresh_names("L", variables), max(links[:, 1].max(initial=0) + 1 - len(variables), 0)))
     names = (*canonical.table.names, *latent)
     arcs = [(names[a], names[b]) for a, b, link in rows if link & ARC]
     arcs += [(names[b], names[a]) for a, b, link in rows if link & BACK]
-    hidden = [(a, b) for a, b, link in rows if link & HIDDEN] + list(combinations(canonical.context, 2))
+    hidden = [(a, b) for a, b, link in rows if link & HIDDEN] + context
     # Where knowledge rules out a hidden cause, selection can tie the pair in just the same way.
     through = [pair for pair in hidden if canonical.options.selection and unconfounded[pair]]
     selected = dict(zip(through, fresh_names("S", variables), strict=False))

@@ -19,7 +19,7 @@ from fci_asp.search.score.state import (
     spread,
     take_back,
 )
-from fci_asp.statistics.scores.compiling import as_bool, as_int, entry, inner, tiny
+from fci_asp.statistics.compiling import as_bool, as_int, entry, inner, tiny
 from fci_asp.statistics.scores.hashing import uniform
 from fci_asp.statistics.scores.scorer import Scorer
 from fci_asp.statistics.table import Integers

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fci_asp.search.score.state import ARC, Rules
-from fci_asp.statistics.scores.compiling import as_int, entry, inner, tiny
+from fci_asp.statistics.compiling import as_int, entry, inner, tiny
 from fci_asp.statistics.scores.gaussian import MAX_REGRESSORS
 from fci_asp.statistics.scores.hashing import PARENT, SELF, Key, recall, remember, scrambled, token
 from fci_asp.statistics.scores.scorer import Scorer, family_score

@@ -17,7 +17,7 @@ from fci_asp.search.score.chains import Climber, Visit
 from fci_asp.search.score.constraints import unconfounded
 from fci_asp.search.score.hidden import Completed, Hunt
 from fci_asp.search.score.likelihood import suitable_design
-from fci_asp.search.score.models import links_of_knowledge, model_of
+from fci_asp.search.score.models import links_of_knowledge, model_of, tied_context
 from fci_asp.search.supported import AGAINST
 from fci_asp.statistics.scores.design import Design
 from fci_asp.statistics.table import Integers
@@ -38,20 +38,26 @@ class Run:
         self._canonical, self._penalty = canonical, penalty
         self._random = np.random.default_rng(canonical.options.seed or 0)
         self._evidence: dict[bytes, KnownEvidence] = {}
+        self._known_features: dict[bytes, frozenset[_Feature]] = {}
+        self._context = tied_context(canonical)
         self._unconfounded = unconfounded(canonical.knowledge, len(canonical.names))
         self.design = suitable_design(canonical.table)
         self.warm: list[Visit] = []
         self.cool: list[Visit] = []
         self.complete = False
+        self._best: Completed  # once the search is complete
         with suppress(TimeLimitError):
             climber = self._climber(self.design, canonical.knowledge)
             self._explore(climber)
             self._add_hidden_variables(climber)
+            for visit in (*self.warm, *self.cool):  # with large cliques, this takes long enough to count
+                self._features(visit)
             self.complete = True
         fewest = min((visit.failures for visit in self.cool), default=0)
         if not self.cool or (fewest and not self.complete):
             raise TimeLimitError
         self.warm, self.cool = ([v for v in of if v.failures == fewest] for of in (self.warm, self.cool))
+        self.warm = self.warm or self.cool  # knowledge may have been met only at the very end
         if not self.complete:  # there is no time to compare them
             self.warm, self.cool = [], [min(self.cool, key=lambda visit: visit.rank)]
 
@@ -84,7 +90,7 @@ class Run:
         distinct: dict[object, Completed] = {}
         for model in ranked:
             if model.visit.rank < (best.visit.failures, 5 * _SPREAD - best.visit.score):
-                distinct.setdefault(frozenset(_features(self.evidence(model.visit.links))), model)
+                distinct.setdefault(self._features(model.visit), model)
         models = list(distinct.values())
         weights = np.exp([(model.visit.score - best.visit.score) / _SPREAD for model in models]).cumsum()
         shares = Counter(np.searchsorted(weights / weights[-1], (np.arange(len(before)) + 0.5) / len(before)).tolist())
@@ -100,7 +106,9 @@ class Run:
 
     def evidence(self, links: Integers) -> KnownEvidence:
         if links.tobytes() not in self._evidence:
-            self._evidence[links.tobytes()] = KnownEvidence(model_of(links, self._canonical, self._unconfounded))
+            self._evidence[links.tobytes()] = KnownEvidence(
+                model_of(links, self._canonical, self._context, self._unconfounded)
+            )
         return self._evidence[links.tobytes()]
 
     def central(self) -> KnownEvidence:
@@ -110,14 +118,18 @@ class Run:
         """
         least = max(visit.score for visit in self.cool) - _WINDOW
         good = [visit for visit in self.cool if visit.score >= least]
-        distinct = {self.evidence(visit.links) for visit in (*self.warm, *good)}
-        features = {evidence: _features(evidence) for evidence in distinct}
-        votes = Counter(feature for visit in self.warm for feature in features[self.evidence(visit.links)])
+        votes = Counter(feature for visit in self.warm for feature in self._features(visit))
 
         def distance(visit: Visit) -> tuple[int, float]:
-            return sum(len(self.warm) - 2 * votes[f] for f in features[self.evidence(visit.links)]), -visit.score
+            return sum(len(self.warm) - 2 * votes[f] for f in self._features(visit)), -visit.score
 
-        return self.evidence(min(good, key=distance).links)
+        return self.evidence((min(good, key=distance) if self.warm else good[0]).links)
+
+    def _features(self, visit: Visit) -> frozenset[_Feature]:
+        if visit.links.tobytes() not in self._known_features:
+            running.check_time()
+            self._known_features[visit.links.tobytes()] = _features(self.evidence(visit.links))
+        return self._known_features[visit.links.tobytes()]
 
     def ceilings(self) -> dict[Pair, float]:
         """The most support that "a does not cause b" can have. The variables are in the user's order."""
@@ -152,8 +164,8 @@ class Run:
         return found
 
 
-def _features(evidence: KnownEvidence) -> set[_Feature]:
+def _features(evidence: KnownEvidence) -> frozenset[_Feature]:
     """Its edges, and the ends at which an unshielded collider has its heads."""
     edges = {(False, a, b) for a, others in enumerate(evidence.neighbours) for b in others if a < b}
     below = [{u for u in others if not evidence.inside(v, u, u)} for v, others in enumerate(evidence.neighbours)]
-    return edges | {(True, end, middle) for middle, a, b in evidence.covering_triples(below) for end in (a, b)}
+    return frozenset(edges).union((True, end, m) for m, a, b in evidence.covering_triples(below) for end in (a, b))

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from fci_asp import running
 from fci_asp.graphs.model import Pair
-from fci_asp.statistics.scores.compiling import entry
+from fci_asp.statistics.compiling import entry
 from fci_asp.statistics.scores.design import Design
 from fci_asp.statistics.table import Floats, Integers
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fci_asp.statistics.scores.compiling import as_bool, as_int, inner, tiny
+from fci_asp.statistics.compiling import as_bool, as_int, inner, tiny
 from fci_asp.statistics.scores.gaussian import MAX_DISTRICT_COLUMNS, MAX_REGRESSORS
 from fci_asp.statistics.scores.hashing import (
     PARENT,

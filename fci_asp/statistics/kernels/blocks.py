@@ -4,7 +4,8 @@ for its nonlinear effects. With missing cells, each test sums over the rows that
 import math
 from typing import Any
 
-from fci_asp.statistics.kernels.common import NO_VARIANCE, chi_squared_p, compiled, fisher_p, helper, try_subsets
+from fci_asp.statistics.compiling import compiled, helper
+from fci_asp.statistics.kernels.common import NO_VARIANCE, chi_squared_p, fisher_p, try_subsets
 
 # `0 * a` below is a plain integer. For the literal 0, numba would compile the function that takes it once more.
 

@@ -1,34 +1,11 @@
 """What the kernels share."""
 
 import math
-from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any
 
-from numba import njit
-
-Function = TypeVar("Function", bound=Callable[..., Any])
+from fci_asp.statistics.compiling import helper, inlined
 
 NO_VARIANCE = 1e-10  # a column with less than this share of its variance left is determined by the others
-FAST = {"reassoc", "contract", "nsz", "arcp"}  # lets sums be vectorised, and still honours NaN
-
-
-def compiled(function: Function) -> Function:
-    """Compile at the first call, and keep the result on disk if any cache folder is writable."""
-    settings = {"nogil": True, "error_model": "numpy", "fastmath": FAST, "no_cfunc_wrapper": True}
-    try:
-        return cast(Function, njit(cache=True, **settings)(function))
-    except RuntimeError:
-        return cast(Function, njit(**settings)(function))
-
-
-def helper(function: Function) -> Function:
-    """For a function that only compiled code calls. Leaving out its Python wrapper shortens compilation."""
-    settings = {"error_model": "numpy", "fastmath": FAST, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return cast(Function, njit(**settings)(function))
-
-
-def inlined(function: Function) -> Function:
-    return cast(Function, njit(inline="always")(function))
 
 
 @helper

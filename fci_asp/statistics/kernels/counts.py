@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numba.extending import intrinsic
 
-from fci_asp.statistics.kernels.common import chi_squared_p, compiled, helper, try_subsets
+from fci_asp.statistics.compiling import compiled, helper
+from fci_asp.statistics.kernels.common import chi_squared_p, try_subsets
 
 CELLS_FOR_SETS = 512
 ROWS_PER_FREEDOM = 5  # and per stratum. With fewer, the test has no power, and is far from chi-squared

@@ -4,7 +4,8 @@ and a test costs a handful of multiplications."""
 import math
 from typing import Any
 
-from fci_asp.statistics.kernels.common import NO_VARIANCE, compiled, fisher_p
+from fci_asp.statistics.compiling import compiled
+from fci_asp.statistics.kernels.common import NO_VARIANCE, fisher_p
 
 
 @compiled

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fci_asp import running
-from fci_asp.statistics.scores.compiling import entry
+from fci_asp.statistics.compiling import entry
 from fci_asp.statistics.scores.counts import IMAGINARY_ROWS, Codes, distinct_rows
 from fci_asp.statistics.scores.design import Design, Term
 from fci_asp.statistics.table import Floats, Integers

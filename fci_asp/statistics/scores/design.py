@@ -5,6 +5,7 @@ from math import log
 
 import numpy as np
 
+from fci_asp.errors import LimitError
 from fci_asp.statistics import expansions
 from fci_asp.statistics.scores import counts, gaussian
 from fci_asp.statistics.scores.missing import expected_correlation
@@ -19,6 +20,8 @@ LIKELIHOODS = {
     "curved": "curved effects (splines)",
     "tables": "probability tables",
 }
+
+MAX_LEVELS = 200  # of a column without order
 
 _FURTHER_PARAMETER = 0.3  # times ln n; BIC's 0.5 loses edges of variables with several columns
 _TABLE_EDGE = 3.2  # the score of tables charges for parameters by itself, so this is for the edge as such
@@ -75,6 +78,7 @@ def straight_designs(table: Table) -> list[Design]:
         complete = np.flatnonzero(~np.isnan(table.values).any(axis=1))
         if len(complete) >= _COMPLETE_SHARE * table.rows:
             return [_design("tables", table.take(complete))]
+    _refuse_many_levels(table)
     raw = expansions.normal_scores(table, ("ordinal",))
     if "numeric" not in table.kinds:
         return [_design("linear", raw)]
@@ -91,6 +95,16 @@ def curved_design(table: Table) -> Design | None:
     return _design(
         "curved", expansions.normal_scores(table, ("ordinal",) if _is_tame(table) else ("ordinal", "numeric"))
     )
+
+
+def _refuse_many_levels(table: Table) -> None:
+    """No edge of such a column could be fitted, and so it would pass for independent of all the rest."""
+    most = min(MAX_LEVELS, max(table.rows // 3, 3))
+    for v in (v for v, kind in enumerate(table.kinds) if kind == "categorical" and len(table.levels[v]) > most):
+        raise LimitError(
+            f"'{table.names[v]}' has {len(table.levels[v]):,} levels, and on {table.rows:,} rows the default method "
+            f"takes at most {most}; merge rare levels, leave it out with --drop, or use --method fci+"
+        )
 
 
 def _is_tame(table: Table) -> bool:

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fci_asp.statistics.scores.compiling import inner, tiny
+from fci_asp.statistics.compiling import inner, tiny
 from fci_asp.statistics.table import Floats, Integers
 
-MAX_REGRESSORS = 63  # columns of one variable's parents and spouses
+MAX_REGRESSORS = 63  # columns of one variable's parents and spouses, besides those of the two widest variables
 MAX_DISTRICT_COLUMNS = 32
 
 _EXACT = 1e-9  # a column with less of its variance left is a combination of the earlier ones
@@ -30,7 +30,7 @@ class Gaussian(NamedTuple):
 
 
 def gaussian(gram: Floats, columns: Integers, rows: float) -> Gaussian:
-    side = MAX_REGRESSORS + 1
+    side = MAX_REGRESSORS + 1 + int((np.sort(columns[:, 1])[-2:] - 1).sum())
     return Gaussian(gram, columns, float(rows), np.zeros((2, side, side + 1), np.int64), np.zeros((6, side, side)))
 
 
@@ -52,7 +52,7 @@ def factor(matrix: Floats, size: int) -> None:
 
 @tiny
 def _too_many(data: Gaussian, regressors: int) -> bool:
-    return regressors > min(MAX_REGRESSORS, max(data.rows / 3, 3))
+    return regressors > min(data.room.shape[1] - 1, max(data.rows / 3, 3))
 
 
 @inner

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from fci_asp.statistics.scores.compiling import tiny
+from fci_asp.statistics.compiling import tiny
 from fci_asp.statistics.table import Floats
 
 Key = np.uint64

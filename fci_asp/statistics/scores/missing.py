@@ -6,7 +6,7 @@ Unlike dropping rows or filling in means, this stays right when a cell's absence
 import numpy as np
 
 from fci_asp import running
-from fci_asp.statistics.expansions import Design
+from fci_asp.statistics.expansions import Expanded
 from fci_asp.statistics.table import Floats, Table
 
 _ROUNDS = 30
@@ -14,7 +14,7 @@ _TOLERANCE = 0.02  # of a correlation's standard error
 _CELLS_AT_ONCE = 2**21
 
 
-def expected_correlation(design: Design) -> Floats:
+def expected_correlation(design: Expanded) -> Floats:
     width, rows = design.columns.shape
     masks = np.repeat(design.layout[:, 3], design.layout[:, 1])
     absent = ((design.present == 0)[masks] & (masks >= 0)[:, None]).T

@@ -4,9 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fci_asp.statistics.compiling import as_int, entry, inner, tiny
 from fci_asp.statistics.scores import counts, gaussian
-from fci_asp.statistics.scores.compiling import as_int, entry, inner, tiny
 from fci_asp.statistics.table import Floats, Integers
+
+CHARGED_ROWS = 5_000  # further distinct rows cost time but no effort, or a taller table would get a shorter search
 
 
 class Scorer(NamedTuple):
@@ -37,10 +39,12 @@ def family_score(scorer: Scorer, child: int, parents: Integers, count: int) -> f
     if count > gaussian.MAX_REGRESSORS:
         return -np.inf
     if len(scorer.tables.levels):
-        scorer.effort[0] += 1 + len(scorer.tables.cells) / 1000
+        scorer.effort[0] += 1 + min(len(scorer.tables.cells), CHARGED_ROWS) / 1000
         score = counts.conditional(scorer.tables, scorer.memory, child, parents, count)
     else:
-        size = count * scorer.normal.columns[child, 1]
+        size = 0
+        for i in range(count):
+            size += max(scorer.normal.columns[parents[i], 1], scorer.normal.columns[child, 1])
         scorer.effort[0] += 0.1 + size**2 / 100
         score = gaussian.regression(scorer.normal, child, parents, count)
     for i in range(count):
@@ -52,7 +56,7 @@ def family_score(scorer: Scorer, child: int, parents: Integers, count: int) -> f
 def district_score(scorer: Scorer, members: Integers, count: int, parents: Integers, tied: Integers) -> float:
     """The penalised score of a larger district. The arguments are those of `gaussian.district`."""
     if len(scorer.tables.levels):
-        scorer.effort[0] += 1 + len(scorer.tables.cells) / 300
+        scorer.effort[0] += 1 + min(len(scorer.tables.cells), CHARGED_ROWS) / 300
         score = counts.district(scorer.tables, scorer.memory, members, count, parents, tied)
     else:
         size = 0

@@ -1,0 +1,68 @@
+"""Decorators for numba. Each function is compiled at its first call.
+
+`entry`, `inner` and `tiny` are for loops that never allocate. They do without reference counts, which would double the
+time of the search over models.
+"""
+
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from types import ModuleType
+from typing import Any, TypeVar, cast
+
+import numpy as np
+from numba import njit
+from numba.extending import is_jitted
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_FAST = {"reassoc", "contract", "nsz", "arcp"}  # lets sums be vectorised, and still honours NaN and infinity
+_SETTINGS = {"error_model": "numpy", "fastmath": _FAST, "no_cfunc_wrapper": True}
+
+# numba compiles a function again for each constant, and each width of integer, that it is called with.
+as_int = cast(Callable[[Any], int], np.int64)
+as_bool = cast(Callable[[Any], bool], np.bool_)
+
+
+def compiled(function: Function, **settings: Any) -> Function:
+    """For a function that Python calls. It is kept on disk if any cache folder is writable."""
+    function.__qualname__ += f"_{_checksum_of_callees(function):x}"  # numba names its cache file after this
+    try:
+        return cast(Function, njit(cache=True, nogil=True, **_SETTINGS, **settings)(function))
+    except RuntimeError:
+        return cast(Function, njit(nogil=True, **_SETTINGS, **settings)(function))
+
+
+def helper(function: Function, **settings: Any) -> Function:
+    """For a function that only compiled code calls. Leaving out its Python wrapper shortens compilation."""
+    return cast(Function, njit(no_cpython_wrapper=True, **_SETTINGS, **settings)(function))
+
+
+def inlined(function: Function) -> Function:
+    return cast(Function, njit(inline="always")(function))
+
+
+def entry(function: Function) -> Function:
+    return compiled(function, _nrt=False)
+
+
+def inner(function: Function) -> Function:
+    return helper(function, _nrt=False)
+
+
+def tiny(function: Function) -> Function:
+    """Where a call would cost more than the function."""
+    return helper(function, _nrt=False, forceinline=True)
+
+
+def _checksum_of_callees(function: Callable[..., Any]) -> int:
+    """numba sees that its cache is stale only when the function's own file changes, and not those that it calls."""
+    files, modules = {__file__}, [function.__globals__]
+    while modules:
+        for value in modules.pop().values():
+            own_module = isinstance(value, ModuleType) and value.__name__.startswith("fci_asp.")
+            names = vars(value) if own_module else value.py_func.__globals__ if is_jitted(value) else {}
+            if names and names["__file__"] not in files:
+                files.add(names["__file__"])
+                modules.append(names)
+    return zlib.crc32(b"".join(Path(file).read_bytes() for file in sorted(files)))

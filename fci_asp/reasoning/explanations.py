@@ -27,8 +27,18 @@ def explain(analysis: Analysis, statement: Statement, holds: bool) -> tuple[str,
     core = needed_knowledge(analysis, Request(asked=asked, twins=True), denial)
     if core and (alone := _from_knowledge_alone(analysis, statement, denial, core)):
         return "knowledge", [Step("knowledge", statements=tuple(alone.values()))]
-    steps = None if analysis.is_open else _by_rules(analysis, statement, holds, core)
+    steps = None if analysis.is_open else by_rules(analysis, statement, holds, core)
     return "both" if core else "evidence", steps or by_search(analysis, Request(core, asked), denial)
+
+
+def knowledge_alone(analysis: Analysis, statement: Statement, holds: bool) -> Keyed:
+    """The knowledge that settles a decided statement, if any does, even where the evidence settles it too."""
+    if not analysis.knowledge:
+        return {}
+    asked, denial = {ASKED: statement}, {f"fails({ASKED})": holds}
+    wide = len(analysis.variables) > _MAX_VARIABLES_FOR_KNOWLEDGE_ALONE
+    core = needed_knowledge(analysis, Request(asked=asked, twins=True), denial) if wide else {}
+    return _from_knowledge_alone(analysis, statement, denial, core)
 
 
 def needed_knowledge(analysis: Analysis, request: Request, denial: dict[str, bool]) -> Keyed:
@@ -76,7 +86,7 @@ def _literals(analysis: Analysis, statement: Statement, holds: bool) -> Iterator
         yield from ((wanted, a, b) for a in first for b in second if a != b)
 
 
-def _by_rules(analysis: Analysis, statement: Statement, holds: bool, core: Keyed) -> list[Step] | None:
+def by_rules(analysis: Analysis, statement: Statement, holds: bool, core: Keyed) -> list[Step] | None:
     literals = list(islice(_literals(analysis, statement, holds), _MAX_PAIRS_TO_PROVE + 1))
     if holds and len(literals) > _MAX_PAIRS_TO_PROVE:
         return None
@@ -112,10 +122,17 @@ def _reading(
     return None
 
 
-def by_search(analysis: Analysis, request: Request, denial: dict[str, bool], around: Sequence[int] = ()) -> list[Step]:
+def by_search(
+    analysis: Analysis,
+    request: Request,
+    denial: dict[str, bool],
+    around: Sequence[int] = (),
+    trusted: Callable[[Atom], bool] | None = None,
+) -> list[Step]:
     """A minimal set of facts that, with the request's knowledge, leaves no candidate with `denial`.
 
     Each mark among them is first proved by the rules. The adjacencies count as given.
+    If the `trusted` facts are enough, no other is used.
     """
     space = analysis.space
     program = space.program(replace(request, relaxed=True))
@@ -128,6 +145,9 @@ def by_search(analysis: Analysis, request: Request, denial: dict[str, bool], aro
     named = {v for statement in (*known, *request.asked.values()) for v in statement.vertices}
     distance = _distances(analysis.evidence.neighbours, named.union(around))
     nearest = sorted(atoms, key=lambda atom: sum(distance[v] for v in atoms[atom][0][1:3]))
+    if trusted:
+        few = [atom for atom in nearest if trusted(atoms[atom][0])]
+        nearest = nearest if program.satisfiable(denial | dict.fromkeys(few, True)) else few
     needed = [atoms[atom][0] for atom in program.minimal_core(nearest, denial, _CONFLICTS_TO_SPARE_A_FACT)]
     steps = []
     if marks := [fact[1:] for fact in needed if fact[0] == "mark"]:

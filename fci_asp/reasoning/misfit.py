@@ -8,16 +8,17 @@ from dataclasses import replace
 
 from fci_asp.graphs.marked import CIRCLE, HEAD, TAIL, Mark, MarkedGraph
 from fci_asp.graphs.model import Pair
-from fci_asp.language.claims import Claim, Statement
 from fci_asp.lazy import lazy
 from fci_asp.reasoning.analysis import Analysis
+from fci_asp.reasoning.ancestry import Known, by_knowledge, causal_reading, causing
+from fci_asp.reasoning.candidates import OneClass, Request
 from fci_asp.reasoning.cause_tables import CauseTable, by_theorems
 from fci_asp.reasoning.entailment import Finding, explained
-from fci_asp.reasoning.explanations import separated_pairs
+from fci_asp.reasoning.explanations import ASKED, by_rules, by_search, separated_pairs
 from fci_asp.reasoning.proofs import Prover, Step
 from fci_asp.search.evidence import Evidence
 from fci_asp.search.supported import Supported
-from fci_asp.solver.claims import parts
+from fci_asp.solver.tracing import Atom
 
 
 class _Withheld(Evidence):
@@ -32,8 +33,8 @@ class _Withheld(Evidence):
 
 
 class Misfit:
-    def __init__(self, analysis: Analysis, evidence: Supported) -> None:
-        self._analysis, self._evidence = analysis, evidence
+    def __init__(self, analysis: Analysis, evidence: Supported, known: Known) -> None:
+        self._analysis, self._evidence, self._known = analysis, evidence, known
         self._tables: dict[str, tuple[CauseTable, CauseTable]] = {}
 
     @lazy
@@ -55,14 +56,31 @@ class Misfit:
         if not self._rejected:
             return finding
         proved = finding if reasons else explained(self._analysis, finding, graph)
-        used = self._used(proved)
-        verdict, pairs = causal_reading(finding)
-        if not pairs or proved.basis == "knowledge":
+        used, reading = self._used(proved.steps), causal_reading(finding, self._analysis.selection)
+        if proved.basis == "knowledge" or not reading.needed or (used and not reading.enough):
             return replace(finding, rejected=tuple(used))
-        unsafe = set(self._unsafe([(pair, verdict) for pair in pairs], graph))
-        if unsafe and (finding.verdict == "yes" or len(unsafe) == len(pairs)):
+        unsafe = set(self._unsafe([(pair, reading.verdict) for pair in reading.pairs], graph))
+        if not reading.strength(lambda pair: pair not in unsafe):
             return replace(finding, rejected=tuple(used or self._blamed(unsafe)))
-        return explained(self._withheld, finding, graph) if reasons and used and graph == "pag" else finding
+        return self._proved_safely(finding) if reasons and used and graph == "pag" else finding
+
+    def _proved_safely(self, finding: Finding) -> Finding:
+        if known := self._known.settling(finding):
+            return by_knowledge(finding, known)
+        proved = explained(self._withheld, finding, "pag")
+        searched = (fact for step in proved.steps if step.rule == "search" for fact in step.via)
+        if not self._used(proved.steps) and all(map(self._is_trusted, searched)):
+            return proved
+        request = Request(self._analysis.known, {ASKED: finding.statement})
+        denial = {f"fails({ASKED})": finding.verdict == "yes"}
+        steps = by_search(self._withheld, request, denial, trusted=self._is_trusted)
+        return replace(finding, basis="both" if request.known else "evidence", steps=tuple(steps))
+
+    def _is_trusted(self, fact: Atom) -> bool:
+        """Does this fact of a search hold without the rejected independences?"""
+        if fact[0] == "mark":
+            return bool(self._withheld.orientation().graph.marks[fact[1], fact[2]] == fact[3])
+        return not self._used([Step("search", via=(fact,))])
 
     def is_untested(self, finding: Finding, graph: str) -> bool:
         """An edge stays when no test of it can be computed. That is no evidence that the two are dependent."""
@@ -82,7 +100,7 @@ class Misfit:
         """What Theorems 2 and 3 prove with all the evidence, and where a rejected pair may have any acyclic edge."""
         if graph not in self._tables:
             everyone = range(len(self._analysis.variables))
-            full, kept = _by_rules(self._analysis, graph), _by_rules(self._withheld, graph)
+            full, kept = _marks_by_rules(self._analysis, graph), _marks_by_rules(self._withheld, graph)
             sure = by_theorems(kept, everyone)
             ends = (end for a, b in self._rejected for end in ((a, b), (b, a)))
             opened: dict[Pair, Mark] = {end: HEAD if sure[end] == "yes" else CIRCLE for end in ends}
@@ -93,24 +111,37 @@ class Misfit:
 
     def _unsafe(self, verdicts: Sequence[tuple[Pair, str]], graph: str) -> Iterator[Pair]:
         analysis, (full, safe) = self._analysis, self._theorems(graph)
-        everyone = range(len(analysis.variables))
-        said = [(r, set(g), set(h)) for statement in analysis.knowledge for r, g, h in parts(statement, everyone)]
-        named = set().union(*(statement.vertices for statement in analysis.knowledge))
-        for (a, b), verdict in verdicts:
-            relation = "causes" if verdict == "yes" else "not_causes"
-            if safe[a, b] == verdict or any(r == relation and a in g and b in h for r, g, h in said):
-                continue
-            if full[a, b] == verdict and not {a, b} <= named:
-                yield a, b
-                continue
-            # Knowledge may settle it, or the proof is no path of the two theorems. So look at the proof itself.
-            claim = Claim("causes", ((analysis.variables[a],), (analysis.variables[b],)))
-            proved = explained(analysis, Finding(Statement(claim, ((a,), (b,)), frozenset()), verdict), graph)
-            if proved.basis != "knowledge" and (full[a, b] == verdict or self._used(proved)):
-                yield a, b
+        left = {pair: v for pair, v in verdicts if safe[pair] != v and not self._known.settling_cause(pair, v)}
+        yield from (pair for pair, v in left.items() if full[pair] == v or graph == "poipg")
+        # What remains has no proof by the two theorems. So look at its proof by the other rules, or else search.
+        left = {pair: v for pair, v in left.items() if full[pair] != v and graph != "poipg"}
+        proved = Prover(analysis.evidence, graph, analysis.rules(), {}, left).proved if left else set()
+        for pair in [pair for pair, v in left.items() if v == "yes" and ("causes", *pair) in proved]:
+            del left[pair]
+            if self._used(by_rules(analysis, causing(analysis, *pair), True, {}) or ()):
+                yield pair
+        if left:
+            yield from self._overturned(left)
 
-    def _used(self, finding: Finding) -> list[str]:
-        pairs = [*separated_pairs(finding.steps), *_apart(finding.steps)]
+    def _overturned(self, verdicts: dict[Pair, str]) -> set[Pair]:
+        """The verdicts that the trusted facts do not force, as the graph is or with an edge at each rejected pair."""
+        analysis, pag = self._analysis, self._analysis.orientation().graph
+        request = Request(analysis.known, effects={b for _, b in verdicts}, relaxed=True)
+        edges: dict[Pair, Mark] = {end: CIRCLE for a, b in self._rejected for end in ((a, b), (b, a))}
+        wider = OneClass(replace(pag, marks={**pag.marks, **edges}), analysis.member, analysis.selection)
+        programs = analysis.space.program(request), wider.program(request)
+        trusted = [atom for atom, (fact,) in programs[0].atoms("fact", 1).items() if self._is_trusted(fact)]
+        found = set()
+        for program in programs:
+            facts = program.atoms("fact", 1)
+            assumed = {atom: True for atom in trusted if atom in facts}
+            for (a, b), verdict in verdicts.items():
+                if program.satisfiable(assumed | {f"ancestor({a},{b})": verdict == "no"}):
+                    found.add((a, b))
+        return found
+
+    def _used(self, steps: Sequence[Step]) -> list[str]:
+        pairs = [*separated_pairs(steps), *_apart(steps)]
         return [self._rejected[pair] for pair in dict.fromkeys(pairs) if pair in self._rejected]
 
     def _blamed(self, pairs: Collection[Pair]) -> list[str]:
@@ -119,16 +150,7 @@ class Misfit:
         return [text for pair, text in self._rejected.items() if near.intersection(pair)] or [*self._rejected.values()]
 
 
-def causal_reading(finding: Finding) -> tuple[str, list[Pair]]:
-    """For a decided claim about ancestry: the verdict on "a causes b" that it stands for, and its pairs (a, b)."""
-    if finding.statement.relation not in ("causes", "before"):
-        return "unknown", []
-    said = list(parts(finding.statement, ()))
-    causal = (finding.verdict == "yes") == (said[0][0] == "causes")
-    return "yes" if causal else "no", [(a, b) for _, first, second in said for a in first for b in second if a != b]
-
-
-def _by_rules(analysis: Analysis, kind: str) -> MarkedGraph:
+def _marks_by_rules(analysis: Analysis, kind: str) -> MarkedGraph:
     """The marks that the rules derive from the evidence and the knowledge."""
     graph = analysis.orientation(kind).graph
     if not analysis.knowledge:

@@ -12,9 +12,10 @@ from fci_asp.errors import ConflictError, InvalidGraphError, TimeLimitError
 from fci_asp.graphs.model import Pair
 from fci_asp.lazy import lazy
 from fci_asp.reasoning.analysis import Analysis
+from fci_asp.reasoning.ancestry import Known, Reading, by_knowledge, causal_reading, causing
 from fci_asp.reasoning.cause_tables import CauseTable, entailed_causes
 from fci_asp.reasoning.entailment import Finding, entailed
-from fci_asp.reasoning.misfit import Misfit, causal_reading
+from fci_asp.reasoning.misfit import Misfit
 from fci_asp.search.evidence import Evidence
 from fci_asp.search.supported import Supported, as_support
 
@@ -38,7 +39,8 @@ class Trust:
 
     def __init__(self, analysis: Analysis, evidence: Supported) -> None:
         self._analysis, self._backing, self.needed = analysis, evidence.backing, evidence.min_support
-        self.misfit = Misfit(analysis, evidence)
+        self._known = Known(analysis)
+        self.misfit = Misfit(analysis, evidence, self._known)
         self._margins = None
         if evidence.backing.weights:
             from fci_asp.reasoning.margins import Margins  # it loads numpy
@@ -99,15 +101,31 @@ class Trust:
     def _weighed(self, finding: Finding, share: float, graph: str, reasons: bool) -> Finding:
         margin = self._margins.of(finding.statement, finding.verdict == "yes") if self._margins else None
         support = round(share, 9) if self.has_samples else None if margin is None else as_support(margin)
-        verdict, pairs = causal_reading(finding)
-        if support is not None and verdict == "no":  # a yes needs all its pairs, and a no needs one
-            each = [self._backing.ceilings().get(pair, 1.0) for pair in pairs]
-            support = min(support, (min if finding.verdict == "yes" else max)(each, default=1.0))
+        reading = causal_reading(finding, self._analysis.selection)
+        if support is not None and reading.needed and reading.verdict == "no":
+            support = min(support, reading.strength(lambda pair: self._backing.ceilings().get(pair, 1.0)))
         finding = self.misfit.checked(replace(finding, support=support, margin=margin), graph, reasons)
         steady = set(finding.settings.values()) <= {finding.verdict}
-        if self.is_enough(support) and steady and not finding.rejected and not self.misfit.is_untested(finding, graph):
+        firm = self.is_enough(support) and steady
+        if firm and not finding.rejected and not self.misfit.is_untested(finding, graph):
             return finding
+        if known := self._known.settling(finding):
+            return replace(by_knowledge(finding, known), support=1.0 if self.has_samples else support)
+        if firm and reading.enough and not reading.needed:
+            return self._by_ancestry(finding, reading, graph, reasons)
         return finding.doubted()
+
+    def _by_ancestry(self, finding: Finding, reading: Reading, graph: str, reasons: bool) -> Finding:
+        """A verdict whose own proof is in doubt still stands if verdicts on causes that imply it do."""
+        causal = entailed(self._analysis, [causing(self._analysis, *pair) for pair in reading.pairs], graph, reasons)
+        weighed = zip(reading.pairs, self.findings(causal, graph, reasons), strict=True)
+        standing = {pair: found for pair, found in weighed if found.verdict == reading.verdict}
+        running.check_time()
+        if not reading.strength(standing.__contains__):
+            return finding.doubted()
+        proofs = list(standing.values())[: None if reading.every else 1]
+        bases, steps = {proof.basis for proof in proofs}, tuple(step for proof in proofs for step in proof.steps)
+        return replace(finding, basis=bases.pop() if len(bases) == 1 else "both", steps=steps, rejected=())
 
     def causes(self, table: CauseTable, graph: str) -> CauseTable:
         with suppress(TimeLimitError):
@@ -138,6 +156,12 @@ class Trust:
         elif self._margins:
             weak.update(self._margins.narrow_causes(table, self.needed))
         weak.update(pair for pair in decided if any(other[pair] != table[pair] for other in settings.values()))
+        # Every graph that fits the knowledge agrees with what it settles, which spares most pairs the question.
+        others = [*(other for other, _ in votes), *(other for other in settings.values() if other.rest == "no")]
+        agreed = (pair for pair in sorted(weak) if all(other[pair] == table[pair] for other in others))
+        known = {pair for pair in agreed if self._known.settling_cause(pair, table[pair])}
+        weak -= known
+        support |= dict.fromkeys(known.intersection(support), 1.0)
         leanings = {pair: table[pair] for pair in weak}
         return CauseTable({**table.verdicts, **dict.fromkeys(weak, "unknown")}, "no", leanings, support, rest, settings)
 

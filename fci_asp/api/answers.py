@@ -32,7 +32,7 @@ _BASIS = {
     "knowledge": "from your knowledge alone",
     "both": "from the independences and your knowledge together",
 }
-_MAX_WITNESS_LINES = 40
+_MAX_WITNESS_LINES = 14
 _MAX_REJECTED = 3
 
 
@@ -96,11 +96,11 @@ class Answer(Result):
         lines += indented((f"{number}. {sentence}" for number, sentence in enumerate(self.proof, 1)), 4)
         for truth, spec in self.witnesses.items():
             shown = spec.splitlines()
-            if len(shown) > _MAX_WITNESS_LINES:
+            if max(len(text.splitlines()) for text in self.witnesses.values()) > _MAX_WITNESS_LINES:
                 other = set(self.witnesses["no" if truth == "yes" else "yes"].splitlines())
                 shown = [
                     "# where it differs from the other; --json has both in full",
-                    *(x for x in shown if x not in other),
+                    *([x for x in shown if x not in other] or ["# it only lacks the lines shown for the other"]),
                 ]
             lines += [
                 f"    A model that fits, in which it is {'true' if truth == 'yes' else 'false'}:",
@@ -172,6 +172,12 @@ class Causes(Result):
         """From data: the support of the yes or no, or of the verdict that was too weak to give."""
         a, b = self.subject.analysis.vertices(cause, effect)
         return self.table.support.get((a, b), None if (a, b) in self.table.verdicts else self.table.other_support)
+
+    def to_pandas(self) -> Any:
+        """A row for each pair, with `cause`, `effect` and `verdict`."""
+        import pandas as pd
+
+        return pd.DataFrame(iter(self), columns=["cause", "effect", "verdict"])
 
     def _named(self, values: Mapping[Pair, Any]) -> list[list[Any]]:
         return [[self.variables[a], self.variables[b], value] for (a, b), value in sorted(values.items())]

@@ -5,17 +5,22 @@ from collections.abc import Collection, Iterable, Iterator
 from fci_asp import running
 from fci_asp.graphs.model import Model, Pair
 from fci_asp.reasoning.analysis import Analysis
-from fci_asp.reasoning.candidates import Request
+from fci_asp.reasoning.candidates import SHOW_MODEL, Request
 from fci_asp.reasoning.conflicts import consistent
 from fci_asp.solver import Atoms, Program
 
 Goal = tuple[Pair, bool]  # a model is wanted in which "A causes B" has this truth
 
+# A heuristic, which changes no answer. Tails make the paths that the goals want, and leave few hidden causes.
+_TAILS_FIRST = "#heuristic head(A,B) : circle(A,B). [1,false]"
+_CONFLICTS_FOR_SEVERAL_GOALS = 200  # in a clique, a set of goals can be far harder than each of its halves
+
 
 def covering_models(analysis: Analysis, pairs: Collection[Pair]) -> Iterator[tuple[Model, set[Pair]]]:
     """Candidates, each with the given pairs (A, B) for which A causes B in it. In the end each pair has had a model
     either way, if there is one. It takes far fewer models than pairs, since each model serves every pair."""
-    program = consistent(analysis, Request(effects={b for _, b in pairs}))
+    request = Request(effects={b for _, b in pairs}, text=SHOW_MODEL + _TAILS_FIRST, flags=["--heuristic=Domain"])
+    program = consistent(analysis, request)
     causes = {a for a, _ in pairs}
     # Each round takes the last goal of each cause. Adjacent pairs go last, since one edge decides much beyond it.
     ordered = sorted(pairs, key=lambda pair: (pair in analysis.orientation().graph.marks, pair))
@@ -38,8 +43,13 @@ def _meeting_many(program: Program, goals: Iterable[Goal]) -> tuple[Atoms | None
     wanted = {"ancestor({},{})".format(*goal[0]): goal for goal in goals}
     impossible: list[Goal] = []
     while wanted:
-        if (atoms := program.first({atom: truth for atom, (_, truth) in wanted.items()})) is not None:
-            return atoms, impossible
+        assumed = {atom: truth for atom, (_, truth) in wanted.items()}
+        conflicts = _CONFLICTS_FOR_SEVERAL_GOALS if len(wanted) > 1 else None
+        if found := list(program.improving(assumed, conflicts=conflicts)):
+            return found[0], impossible
+        if not program.exhausted:
+            wanted = dict(list(wanted.items())[::2])
+            continue
         core = program.core
         dropped = wanted.pop(core[-1])
         impossible += [dropped] * (len(core) == 1)

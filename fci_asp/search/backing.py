@@ -12,6 +12,7 @@ from fci_asp import running
 from fci_asp.errors import TimeLimitError
 from fci_asp.graphs.model import Pair
 from fci_asp.search.evidence import Evidence, Problem
+from fci_asp.search.signs import edge_signs
 from fci_asp.search.supported import FIT_LEVEL, Backing, Fit, Rejection, Supported, separator_in
 from fci_asp.statistics import expansions
 from fci_asp.statistics.fit import check_fit
@@ -44,7 +45,9 @@ def supported(
 
     def edges() -> dict[Pair, dict[str, object]]:
         found: dict[Pair, dict[str, object]] = {}
-        for key, values in (("support", edge_support()), ("sign", _signs(base, table, test))) if base.complete else ():
+        for key, values in (
+            (("support", edge_support()), ("sign", edge_signs(base, table, test))) if base.complete else ()
+        ):
             for pair, value in values.items():
                 found.setdefault(pair, {})[key] = value
         return found
@@ -92,26 +95,3 @@ def _apart(neighbours: Sequence[set[int]], order: Sequence[int]) -> Iterator[Pai
         near = ((a, b) for group in groups for at, a in enumerate(group, 1) for b in group[at : at + _PARTNERS])
         pairs = dict.fromkeys((min(pair), max(pair)) for pair in near)
     return ((a, b) for a, b in pairs if b not in neighbours[a])
-
-
-def _signs(base: Evidence, table: Table, test: Any) -> dict[Pair, str]:
-    """The sign of each edge's partial correlation, given the parents of its ends. A curved effect has none."""
-    if test == "nonlinear" or set(table.kinds) == {"categorical"}:
-        return {}
-    correlation = expansions.normal_scores(table, ("numeric", "ordinal") if test == "rank" else ()).correlation
-    number, signs = {name: v for v, name in enumerate(table.names)}, {}
-    for a, b in ((a, b) for a, others in enumerate(base.neighbours) for b in others if a < b):
-        running.check_time()
-        if "categorical" in (table.kinds[a], table.kinds[b]):
-            continue
-        if base.model:
-            given = {v for end in (a, b) for v in base.model.dag.parents[end] if v < len(number)} - {a, b}
-        else:
-            closest: Any = base.deciding_test(a, b).get("given", ())
-            given = {number[name] for name in closest}
-        chosen = [a, b, *given]
-        along = (
-            -np.linalg.pinv(correlation[np.ix_(chosen, chosen)], hermitian=True)[0, 1] if given else correlation[a, b]
-        )
-        signs[a, b] = "-" if along < 0 else "+"
-    return signs

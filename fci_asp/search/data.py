@@ -1,88 +1,52 @@
-"""From a table to evidence: which method gets it, and one run of a method that tests."""
+"""From a table to evidence: which method gets it, and how often that runs."""
 
-import math
-from collections.abc import Sequence
-from functools import partial
-from importlib import import_module
+from dataclasses import replace
 
-from fci_asp import running
 from fci_asp.errors import InputError
-from fci_asp.graphs.model import Pair
+from fci_asp.options import Options, flag
 from fci_asp.search.algorithms import ORACLE_METHODS
-from fci_asp.search.backing import supported
-from fci_asp.search.bounds import Bounds
-from fci_asp.search.colliders import Votes, vote
 from fci_asp.search.evidence import Evidence, Problem, refuse_unused
-from fci_asp.search.skeleton import Skeleton
-from fci_asp.search.supported import Supported
-from fci_asp.search.table_oracle import TableOracle
-from fci_asp.search.tested import Figures, Run, TestedEvidence
-from fci_asp.statistics.independence import Test, choose_test
+from fci_asp.search.once import search_once
 from fci_asp.statistics.table import Table
 
-DEFAULT_ALPHA = 0.01
+DEFAULT_BOOTSTRAP = 20  # where auto picks a method that has no support of its own
+
+_FOR_TESTS = ("test", "alpha", "depth", "colliders")
+_EXACT_UP_TO = 6  # variables
 
 
 def search(problem: Problem, table: Table) -> Evidence:
     options = problem.options
     if options.method == "definitions":
         raise InputError("--method definitions needs a model; on a table, the nearest is --method ci")
-    repeated = options.bootstrap or len(options.alpha) > 1 or len(options.penalty) > 1
     if options.method in ORACLE_METHODS:
-        used = ("test", "alpha", "depth", "colliders", "bootstrap", *(("seed", "min_support") if repeated else ()))
+        used = (*_FOR_TESTS, "bootstrap", *(("seed", "min_support") if _is_repeated(options) else ()))
         refuse_unused(options, (*used, *options.given("table")), f"--method {options.method}")
-    evidence = (
-        _in_module("auto", problem, table) if repeated or options.method == "auto" else search_once(problem, table)
-    )
+    if options.method == "auto":
+        problem = replace(problem, options=_picked(options, len(table.names)))
+    if _is_repeated(problem.options):
+        from fci_asp.search.repeats import search_repeatedly
+
+        evidence = search_repeatedly(problem, table)
+    else:
+        evidence = search_once(problem, table)
     evidence.notes = tuple(dict.fromkeys((*table.notes, *evidence.notes)))
     return evidence
 
 
-def search_once(problem: Problem, table: Table) -> Supported:
-    """One run of the named method, at the first alpha or penalty."""
-    options = problem.options
-    if options.method not in ORACLE_METHODS:
-        return _in_module(options.method, problem, table)
-    test = choose_test(table, options.test, options.jobs)
-    oracle = TableOracle(test, options.alpha[0] if options.alpha else DEFAULT_ALPHA)
-    skeleton = ORACLE_METHODS[options.method](oracle, options.depth, Bounds(problem.knowledge, options.selection))
-    votes: Votes = {}
-    if skeleton.bounds.apart:
-        with running.grace(math.inf):
-            skeleton.remove_known_gaps()
-    if options.colliders not in (None, "standard"):
-        with skeleton.until_the_time_limit():
-            vote(skeleton, options.colliders, votes)
-    _add_known_causes(skeleton, votes)
-    untested = [[a, b] for a, b in sorted(skeleton.untested) if b in skeleton.neighbours[a]]
-    run = Run(
-        options.method, test.name, oracle.alpha, table.rows, skeleton.complete, bool(table.missing.any()), untested
+def _is_repeated(options: Options) -> bool:
+    return bool(options.bootstrap) or len(options.alpha) > 1 or len(options.penalty) > 1
+
+
+def _picked(options: Options, size: int) -> Options:
+    """The score measures best at every size and for every kind of column, but it takes no option of a test."""
+    given = [name for name in _FOR_TESTS if name in options.given("search")]
+    if not given:
+        return replace(options, method="score")
+    if size <= _EXACT_UP_TO and options.colliders is None:
+        return replace(options, method="exact")
+    if options.penalty:
+        raise InputError(f"no method for this table uses both --penalty and {flag(given[0])}; leave one out")
+    return replace(
+        options, method="fci+", bootstrap=DEFAULT_BOOTSTRAP if options.bootstrap is None else options.bootstrap
     )
-    found = TestedEvidence(
-        table.names, skeleton.neighbours, skeleton.separators, votes, run, partial(_report, skeleton, test)
-    )
-    return supported(found, problem, table, test=options.test)
-
-
-def _in_module(method: str, problem: Problem, table: Table) -> Supported:
-    """These methods have compiled code of their own, so each is imported only when it is used."""
-    evidence: Supported = import_module(f"fci_asp.search.{method}").search(problem, table)
-    return evidence
-
-
-def _add_known_causes(skeleton: Skeleton, votes: Votes) -> None:
-    """The middle of an unshielded triple is in every separating set if it causes an end, or has no causes at all."""
-    sources, causes = skeleton.bounds.sources, skeleton.bounds.causes
-    for a, middle, b in skeleton.unshielded() if sources or causes else ():
-        if middle in sources or (middle, a) in causes or (middle, b) in causes:
-            skeleton.remove(a, b, skeleton.separators[a].get(b, frozenset()) | {middle})
-            votes.pop((middle, a, b), None)
-
-
-def _report(skeleton: Skeleton, test: Test, pairs: Sequence[Pair]) -> dict[Pair, Figures]:
-    """A search keeps only the sets, and their figures are worked out again for the few pairs that anyone asks about."""
-    with running.grace(math.inf):
-        closest = skeleton.oracle.closest([(a, b) for a, b in pairs if b in skeleton.neighbours[a]])
-        sets = [closest[a, b] if (a, b) in closest else skeleton.separators[a].get(b, frozenset()) for a, b in pairs]
-        outcomes = test.outcomes([(a, b, given) for (a, b), given in zip(pairs, sets, strict=True)])
-    return {pair: (given, p, rows) for pair, given, (p, rows, _) in zip(pairs, sets, outcomes, strict=True)}

@@ -32,7 +32,7 @@ Reporter = Callable[[Sequence[Pair]], dict[Pair, Figures]]  # the deciding test 
 
 
 @dataclass(frozen=True)
-class Run:
+class Settings:
     method: str
     test: str
     alpha: float
@@ -51,7 +51,7 @@ class TestedEvidence(Evidence):
         neighbours: Sequence[set[int]],
         sets: Sequence[Mapping[int, frozenset[int]]],
         votes: Mapping[Triple, bool | None],
-        run: Run,
+        run: Settings,
         report: Reporter,
     ) -> None:
         """`sets[a][b]` separates a from b, and may be absent if it is empty."""
@@ -171,7 +171,7 @@ def _restored(record: Mapping[str, Any]) -> TestedEvidence:
     votes = {(number[middle], number[a], number[b]): side[inside] for middle, a, b, inside in record["votes"]}
     untested = [[number[a], number[b]] for a, b in record["untested"]]
     words = str(record["method"]), str(record["test"])
-    run = Run(
+    run = Settings(
         *words, float(record["alpha"]), int(record["rows"]), bool(record["complete"]), bool(record["gaps"]), untested
     )
     return TestedEvidence(

@@ -152,3 +152,10 @@ def test_a_claim_has_a_margin_which_a_saved_result_keeps(sample, tmp_path):
 def test_too_many_variables_are_refused(sample):
     with pytest.raises(LimitError, match="at most 10 variables"):
         fci_asp.pag(sample(Dag.of("ABCDEFGHIJK")), method="exact")
+
+
+@pytest.mark.slow
+def test_margins_on_very_strong_evidence(sample):
+    dag = Dag.read("A->C B->C C->D D->E E->F F->G G->H")
+    table = fci_asp.causes(sample(dag, 200_000), method="exact")
+    assert {(a, b) for a, b, verdict in table if verdict == "yes"} == set(combinations("CDEFGH", 2))

@@ -22,8 +22,6 @@ def to_pandas(result: Any) -> Any:
     """A DataFrame with a row for each edge of a graph or model, each pair of `causes`, each answer, and so on."""
     import pandas as pd
 
-    if isinstance(result, Causes):
-        return pd.DataFrame(iter(result), columns=["cause", "effect", "verdict"])
     if isinstance(result, Study) or not isinstance(result, Result) or hasattr(result, "as_drawn"):
         return _edge_table(result)
     if hasattr(result, "to_pandas"):

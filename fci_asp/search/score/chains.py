@@ -16,9 +16,11 @@ from fci_asp.statistics.scores.design import Design
 from fci_asp.statistics.scores.scorer import CHARGED_ROWS
 from fci_asp.statistics.table import Floats, Integers
 
+SMALL = 12  # up to this many variables, four times the rivals cost little. Support is then steady, and needs less heat
+
 _COOLING = (1.2, 0.9, 0.6, 0.05)  # temperatures. At 1, a model is visited about as often as it is probable
 _MENDING = (0.9, 0.05)
-_WARM, _COOL = 1.3, 0.2
+_WARM, _WARM_IF_SMALL, _COOL = 1.3, 1.15, 0.2
 _TO_ANNEAL, _TO_MIX = 180, 110  # the effort of a stage, for each variable
 _SWEEPS = 10
 _SLICE = 20_000  # the effort between two looks at the clock
@@ -106,8 +108,9 @@ class Climber:
         for temperature in _COOLING:
             visit = self._walk(state, visit.score, temperature, _TO_ANNEAL)
         yield visit, False
+        warm = _WARM_IF_SMALL if len(self.design.table.names) <= SMALL else _WARM
         for _ in range(rounds):
-            visit = self._walk(state, visit.score, _WARM, _TO_MIX, self._surcharge)
+            visit = self._walk(state, visit.score, warm, _TO_MIX, self._surcharge)
             yield visit, True
             visit = self._walk(state, visit.score, _COOL, _TO_MIX / 2)
             yield visit, False

@@ -13,7 +13,7 @@ from fci_asp.language.claims import Statement
 from fci_asp.search.canonical import Canonical
 from fci_asp.search.known import KnownEvidence
 from fci_asp.search.score import faint
-from fci_asp.search.score.chains import Climber, Visit
+from fci_asp.search.score.chains import SMALL, Climber, Visit
 from fci_asp.search.score.constraints import unconfounded
 from fci_asp.search.score.hidden import Completed, Hunt
 from fci_asp.search.score.likelihood import suitable_design
@@ -72,13 +72,14 @@ class Run:
     def _explore(self, climber: Climber) -> None:
         wide = len(self._canonical.names) > _WIDE
         chains = _CHAINS // 2 if wide else _CHAINS
+        rounds = _ROUNDS * 4 if len(self._canonical.names) <= SMALL else _ROUNDS
         for _ in range(chains):
             obeying = [visit for visit in self.cool if not visit.failures]
             if not (self.cool and self.cool[-1].failures):
                 links = climber.start(self._random, 1 if wide else 2)
             else:
                 links = min(obeying, key=lambda v: v.rank).links if obeying else links_of_knowledge(self._canonical)
-            self._follow(climber, links, _ROUNDS, chains * _ROUNDS)
+            self._follow(climber, links, rounds, chains * rounds)
 
     def _add_hidden_variables(self, climber: Climber) -> None:
         """Each set of hidden variables gets its share of the rivals, by how well it fits."""

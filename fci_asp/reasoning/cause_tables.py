@@ -65,13 +65,15 @@ def _over_candidates(analysis: Analysis) -> CauseTable:
 
 def _from_pag(analysis: Analysis, of_interest: Collection[Pair] | None) -> CauseTable:
     """On a PAG, Theorem 3 gives every no (Zhang 2006). Theorem 2 misses a cause that is sure though no one path is.
-    That needs a no the other way round, and only such pairs are put to the candidates."""
+    That needs a no the other way round, and a path in the member at hand. Only such pairs go to the solver."""
     space = analysis.space
     assert isinstance(space, OneClass)
     space.refuse_too_many_ancestors()
     verdicts = dict(by_theorems(space.pag, space.vertices).verdicts)
     pairs = verdicts if of_interest is None else of_interest
-    if left := {(a, b) for a, b in pairs if verdicts.get((a, b)) == "unknown" and (b, a) not in verdicts}:
+    left = {(a, b) for a, b in pairs if verdicts.get((a, b)) == "unknown" and (b, a) not in verdicts}
+    ancestors = {b: space.member.dag.ancestors([b]) for b in {b for _, b in left}}
+    if left := {(a, b) for a, b in left if a in ancestors[b]}:
         spare = {v: one for v, one, _ in spare_twins(space.pag, ())}
         left = {(spare.get(a, a), spare.get(b, b)) for a, b in left}
         show = facts("left", left) + "#show cause(A,B) : left(A,B), ancestor(A,B)."

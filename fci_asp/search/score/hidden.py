@@ -28,13 +28,14 @@ _NEAR = 10.0  # a model that scores this far below the best is still a rival
 
 
 class _Effort(NamedTuple):
-    fewest: int  # members of a crowd. A number needs four before it explains more than `<->` edges would
+    fewest: int  # neighbours. A number needs four before it explains more than `<->` edges would
     patience: int  # trials in a row that may come to nothing
-    variants: int  # of a promising model
+    shortfall: float  # the most by which a promising model trails the best
+    variants: int  # of such a model
     mending: int  # for each variable that is near
 
 
-_FOR_CLASSES, _FOR_FACTORS = _Effort(3, 24, 40, 300), _Effort(4, 3, 12, 120)
+_FOR_CLASSES, _FOR_FACTORS = _Effort(3, 24, _NEAR, 40, 300), _Effort(4, 3, 4.0, 12, 120)
 
 
 class Completed(NamedTuple):
@@ -68,7 +69,8 @@ class Hunt:
             fresh = [crowd for crowd in dict.fromkeys(map(self._allowed, place)) if crowd not in self._tried]
             fresh = [crowd for crowd in fresh if len(crowd) >= self._effort.fewest][: self._effort.patience - trials]
             self._tried.update(fresh)
-            if found := [model for crowd in fresh if (model := self._trial(base, crowd))]:
+            bar = base.visit.failures, self._effort.shortfall - base.visit.score
+            if found := [model for crowd in fresh if (model := self._trial(base, crowd)) and model.visit.rank <= bar]:
                 polished = self._polished(min(found, key=lambda model: model.visit.rank))
                 if polished.visit.rank < base.visit.rank:
                     self._best = polished
@@ -127,7 +129,7 @@ class Hunt:
         hidden = len(design.columns) - 1
         own = links[links[:, 1] == hidden]
         causes = own[own[:, 2] == ARC, 0].tolist()
-        if len(own) < 3 or len(own) - len(causes) < 2:
+        if len(own) < self._effort.fewest or len(own) - len(causes) < 2:
             return True
         groups = [causes, *own[:, :1].tolist()] if self._tables else []
         return any(classes.is_determined(design, hidden, group) for group in groups)

@@ -50,7 +50,7 @@ class Run:
             climber = self._climber(self.design, canonical.knowledge)
             self._explore(climber)
             self._add_hidden_variables(climber)
-            for visit in (*self.warm, *self.cool):  # with large cliques, this takes long enough to count
+            for visit in (*self.warm, *self._good()):  # with large cliques, this takes long enough to count
                 self._features(visit)
             self.complete = True
         fewest = min((visit.failures for visit in self.cool), default=0)
@@ -117,14 +117,17 @@ class Run:
 
         The best score alone would take every edge that is only just worth its price.
         """
-        least = max(visit.score for visit in self.cool) - _WINDOW
-        good = [visit for visit in self.cool if visit.score >= least]
+        good = self._good()
         votes = Counter(feature for visit in self.warm for feature in self._features(visit))
 
         def distance(visit: Visit) -> tuple[int, float]:
             return sum(len(self.warm) - 2 * votes[f] for f in self._features(visit)), -visit.score
 
         return self.evidence((min(good, key=distance) if self.warm else good[0]).links)
+
+    def _good(self) -> list[Visit]:
+        least = max(visit.score for visit in self.cool) - _WINDOW
+        return [visit for visit in self.cool if visit.score >= least]
 
     def _features(self, visit: Visit) -> frozenset[_Feature]:
         if visit.links.tobytes() not in self._known_features:

@@ -15,7 +15,7 @@ from fci_asp.statistics.table import Floats, Integers
 
 _MAX_CLASSES = 10
 _STEPS = 100
-_SETTLED = 0.03  # a step that gains less in log-likelihood is the last
+_SETTLED, _USUAL_ROWS = 0.03, 5_000  # a step that gains less in log-likelihood, for so many rows, is the last
 _FURTHER_PARAMETER = 1.0
 _GOLDEN = (5**0.5 - 1) / 2  # its multiples cover the unit interval evenly
 _TRIES = 2  # at a further class
@@ -104,7 +104,7 @@ def _fitted(patterns: _Patterns, chances: Floats) -> tuple[float, Floats]:
     for _ in range(_STEPS):
         running.check_time()
         before, fit = fit, _step(patterns, chances, tables, np.zeros(chances.shape[1]))
-        if abs(fit - before) < _SETTLED:
+        if abs(fit - before) < _SETTLED * max(patterns.repeats.sum() / _USUAL_ROWS, 1):
             break
     lines = np.ptp(patterns.cells, axis=0) + 1
     return fit - _FURTHER_PARAMETER * chances.shape[1] * (patterns.signs @ lines), chances

@@ -21,7 +21,7 @@ SMALL = 12  # up to this many variables, four times the rivals cost little. Supp
 _COOLING = (1.2, 0.9, 0.6, 0.05)  # temperatures. At 1, a model is visited about as often as it is probable
 _MENDING = (0.9, 0.05)
 _WARM, _WARM_IF_SMALL, _COOL = 1.3, 1.15, 0.2
-_TO_ANNEAL, _TO_MIX = 180, 110  # the effort of a stage, for each variable
+_TO_ANNEAL, _TO_MIX, _TO_COOL = 120, 100, 35  # the effort of a stage, for each variable
 _SWEEPS = 10
 _SLICE = 20_000  # the effort between two looks at the clock
 _MOVES_AT_ONCE = 8
@@ -112,7 +112,7 @@ class Climber:
         for _ in range(rounds):
             visit = self._walk(state, visit.score, warm, _TO_MIX, self._surcharge)
             yield visit, True
-            visit = self._walk(state, visit.score, _COOL, _TO_MIX / 2)
+            visit = self._walk(state, visit.score, _COOL, _TO_COOL)
             yield visit, False
 
     def mend(self, links: Integers, random: np.random.Generator, near: Sequence[int], effort: float) -> Visit:

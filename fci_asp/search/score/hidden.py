@@ -35,7 +35,7 @@ class _Effort(NamedTuple):
     mending: int  # for each variable that is near
 
 
-_FOR_CLASSES, _FOR_FACTORS = _Effort(3, 24, _NEAR, 40, 300), _Effort(4, 3, 4.0, 12, 120)
+_FOR_CLASSES, _FOR_FACTORS = _Effort(3, 24, _NEAR, 40, 300), _Effort(4, 3, 4.0, 12, 90)
 
 
 class Completed(NamedTuple):

@@ -28,6 +28,8 @@ def test_leaving_twins_out_changes_no_answer(seed, monkeypatch):
     drawn = [ref.random_claim(rng, dag.observed) for _ in range(40)]
     ancestral = [c for c in drawn if not any(word in c.text for word in ("directly", "hidden"))]
     knowledge, asked = [c for c in ancestral[4:] if c.holds(dag)][: seed % 3], ancestral[:4]
+    if all(claim.tiers for claim in knowledge):  # two time orders can each fit the model, and yet clash
+        knowledge = knowledge[:1]
 
     def answers():
         graph = fci_asp.pag(fci_asp.parse(dag.spec()), know=[claim.text for claim in knowledge])

@@ -77,6 +77,11 @@ class MarkedGraph:
         underlines = sorted({(min(a, b), middle, max(a, b)) for a, middle, b in noncolliders})
         return cls(kind, tuple(number), marks, tuple(underlines))
 
+    def likeness(self, v: int, mark: Mark) -> frozenset[tuple[int, Mark, Mark]]:
+        """Equal for two variables iff their edge has this mark at both ends, and their other edges are the same."""
+        edges = ((u, self.marks[u, v], self.marks[v, u]) for u in self.neighbours[v])
+        return frozenset([(v, mark, mark), *edges])
+
     @cached_property
     def number(self) -> dict[str, int]:
         return {name: vertex for vertex, name in enumerate(self.variables)}

@@ -26,7 +26,7 @@ def spare_twins(pag: MarkedGraph, statements: Iterable[Statement]) -> list[Spare
     marks, classes = pag.marks, defaultdict(list)
     for v, others in enumerate(pag.neighbours):
         if sum(marks[v, w] == CIRCLE == marks[w, v] for w in others) >= _KEPT:
-            classes[frozenset([(v, CIRCLE, CIRCLE), *((w, marks[v, w], marks[w, v]) for w in others)])].append(v)
+            classes[pag.likeness(v, CIRCLE)].append(v)
     crowded = [twins for twins in classes.values() if len(twins) > _KEPT]
     roles: dict[int, list[int]] = {v: [] for twins in crowded for v in twins}
     said = [(s, part) for s in statements for part in parts(s, range(len(pag.variables)))] if roles else []

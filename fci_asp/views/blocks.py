@@ -27,9 +27,8 @@ def blocks_of(graph: MarkedGraph, apart: Collection[str] = ()) -> list[Block]:
     alike = defaultdict(list)
     for v, (name, neighbours) in enumerate(zip(graph.variables, graph.neighbours, strict=True)):
         if len(neighbours) + 1 >= MIN_MEMBERS and name not in apart:
-            edges = frozenset((u, graph.marks[u, v], graph.marks[v, u]) for u in neighbours)
-            for mark in (CIRCLE, HEAD):  # with such an edge to itself, each member has the very same edges
-                alike[mark, edges | {(v, mark, mark)}].append(name)
+            for mark in (CIRCLE, HEAD):
+                alike[mark, graph.likeness(v, mark)].append(name)
     return [Block(tuple(names), LINKS[m, m]) for (m, _), names in alike.items() if len(names) >= MIN_MEMBERS]
 
 

@@ -63,7 +63,7 @@ def _erring_together(design: Design, links: Integers) -> Crowd:
     size, gram, first = len(design.table.names), design.gram, design.columns[:, 0]
     regressions = []
     for v, parents in enumerate(parents_in(links, len(first))[:size]):
-        given = [column for p in parents for column in range(first[p], first[p] + design.columns[p, 1])]
+        given = design.columns_of(parents)
         slopes = np.linalg.solve(gram[np.ix_(given, given)] + 1e-9 * np.eye(len(given)), gram[given, first[v]])
         regressions.append(([first[v], *given], np.append(1, -slopes)))
     ties = gram

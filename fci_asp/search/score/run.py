@@ -132,7 +132,7 @@ class Run:
     def _features(self, visit: Visit) -> frozenset[_Feature]:
         if visit.links.tobytes() not in self._known_features:
             running.check_time()
-            self._known_features[visit.links.tobytes()] = _features(self.evidence(visit.links))
+            self._known_features[visit.links.tobytes()] = _edges_and_colliders(self.evidence(visit.links))
         return self._known_features[visit.links.tobytes()]
 
     def ceilings(self) -> dict[Pair, float]:
@@ -168,7 +168,7 @@ class Run:
         return found
 
 
-def _features(evidence: KnownEvidence) -> frozenset[_Feature]:
+def _edges_and_colliders(evidence: KnownEvidence) -> frozenset[_Feature]:
     """Its edges, and the ends at which an unshielded collider has its heads."""
     edges = {(False, a, b) for a, others in enumerate(evidence.neighbours) for b in others if a < b}
     below = [{u for u in others if not evidence.inside(v, u, u)} for v, others in enumerate(evidence.neighbours)]

@@ -19,18 +19,20 @@ _CLEAR = 6.0  # a chi-squared statistic on one degree of freedom
 
 def promising(design: Design) -> NDArray[np.bool_]:
     """A symmetric matrix over the observed variables."""
-    size = len(design.columns)
-    chosen = np.full((size, size), len(design.table.names) <= ALL_PAIRS_UP_TO)
+    size, seen = len(design.columns), len(design.table.names)
+    if seen <= ALL_PAIRS_UP_TO:
+        return np.ones((seen, seen), bool)
+    chosen = np.zeros((size, size), bool)
     owner = np.repeat(np.arange(size), design.columns[:, 1])
     room = np.zeros((_STEPS + 2, len(owner)))
-    for v, (start, _, outputs) in enumerate(design.columns.tolist() if not chosen[0, 0] else ()):
+    for v, (start, _, outputs) in enumerate(design.columns.tolist()):
         running.check_time()
         for column in range(start, start + outputs):
             strength = np.where(owner == v, 0, design.gram[column] ** 2)
             strongest = np.argpartition(-strength, _STRONGEST)[:_STRONGEST]
             chosen[v, owner[strongest[strength[strongest] * design.table.rows > _CLEAR]]] = True
             _select_forward(design.gram, owner, column, design.table.rows, room, chosen[v])
-    observed = chosen[: len(design.table.names), : len(design.table.names)]
+    observed = chosen[:seen, :seen]
     return np.asarray(observed | observed.T)
 
 

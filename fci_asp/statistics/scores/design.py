@@ -1,5 +1,6 @@
 """Which likelihood suits a table, and the figures that it needs."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from math import log
 
@@ -48,6 +49,10 @@ class Design:
     def hidden(self) -> int:
         """How many variables follow those of the table."""
         return len(self.columns) - len(self.table.names)
+
+    def columns_of(self, variables: Iterable[int]) -> Integers:
+        blocks = self.columns[list(variables)].tolist()
+        return np.array([column for start, width, _ in blocks for column in range(start, start + width)], np.int64)
 
     def extended(self, correlations: Floats) -> "Design":
         """With one more hidden variable, which has these correlations with the columns."""

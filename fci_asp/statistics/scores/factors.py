@@ -19,18 +19,18 @@ _GUESSED = 0.8  # the share of a new factor's variance that its members are take
 
 def with_factor(design: Design, members: Sequence[int]) -> Design:
     """One more hidden variable, which starts near the members' first principal component."""
-    chosen = _columns(design, members)
+    chosen = design.columns_of(members)
     values, vectors = np.linalg.eigh(design.gram[np.ix_(chosen, chosen)])
     return design.extended(design.gram[:, chosen] @ vectors[:, -1] * (_GUESSED / values[-1]) ** 0.5)
 
 
 def refitted(design: Design, terms: Sequence[Term]) -> Design:
     """Expectation-maximisation, for the model whose density is the product of these terms."""
-    used = _columns(design, sorted({v for _, variables in terms for v in variables}))
+    used = design.columns_of(sorted({v for _, variables in terms for v in variables}))
     gram, seen = design.gram[np.ix_(used, used)], len(used) - design.hidden
     by_size: dict[tuple[int, int], list[Integers]] = defaultdict(list)
     for sign, variables in terms:
-        places = np.searchsorted(used, _columns(design, variables))
+        places = np.searchsorted(used, design.columns_of(variables))
         by_size[sign, len(places)].append(places)
     stacks = [(sign, np.array(sets)) for (sign, _), sets in by_size.items()]
     for _ in range(_STEPS):
@@ -48,10 +48,6 @@ def refitted(design: Design, terms: Sequence[Term]) -> Design:
 def is_copy(design: Design) -> bool:
     """Is the last hidden variable much like one column? Data can never rule out that a column has a slight error."""
     return bool(abs(design.gram[-1, :-1]).max() ** 2 > _COPY)
-
-
-def _columns(design: Design, variables: Sequence[int]) -> Integers:
-    return np.concatenate([np.arange(start, start + width) for start, width, _ in design.columns[list(variables)]])
 
 
 def _given_the_rest(gram: Floats, stacks: Sequence[tuple[int, Integers]], seen: int) -> tuple[Floats, Floats]:

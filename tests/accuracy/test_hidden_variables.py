@@ -109,3 +109,10 @@ def test_two_unrelated_factors_are_not_merged(seed):
     names = [f"{block}{n}" for block in "AB" for n in range(6)]
     graph = fci_asp.pag(pd.DataFrame(np.where(items > 0, "yes", "no"), columns=names))
     assert sorted(graph.to_json()["hidden"]) == [names[:6], names[6:]]
+
+
+def test_no_more_hidden_variables_are_added_than_the_limit(sample, monkeypatch):
+    frame = sample(with_hidden(f"{FACTOR} L2->F L2->G L2->H L2->I L2->J"), 3000)
+    assert len(fci_asp.pag(frame).to_json()["hidden"]) == 2
+    monkeypatch.setattr(hidden, "MAX_HIDDEN", 1)
+    assert len(fci_asp.pag(frame).to_json()["hidden"]) == 1
